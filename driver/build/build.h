@@ -1,0 +1,42 @@
+// Writes a plan's files into an empty folder.
+#pragma once
+
+#include "driver/plan/plan.h"
+#include "pyglue/interpreter.h"
+
+#include <stdatomic.h>
+
+enum file_role {
+    ROLE_LIBRARY, // the files that the targets cover
+    ROLE_EXECUTABLE,
+    ROLE_SUPPORT, // scripts and the run-time library
+};
+
+struct built_file {
+    const char *name; // relative to the set's folder
+    enum file_role role;
+    struct sizes sizes; // of a support file, the total alone
+    uint32_t crc32;     // of the whole file, as zlib computes it
+    bool has_checksum;  // a module
+    uint32_t checksum;  // what its entry returns
+};
+
+struct built_set {
+    struct built_file *files;
+    size_t count;
+    struct arena arena;
+};
+
+struct build_request {
+    int folder; // an open directory
+    unsigned workers;
+    const struct interpreter *python;
+    const char *runtime;            // path of the run-time library to copy into the set
+    atomic_uint_fast64_t *written;  // counts bytes as they go out, for a progress bar
+    const atomic_int *interruption; // non-zero makes the build fail soon
+};
+
+// Call built_set_free whatever the result.
+bool build_set(const struct plan *plan, const struct build_request *request, struct built_set *set,
+               struct error *error);
+void built_set_free(struct built_set *set);

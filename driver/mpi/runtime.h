@@ -1,0 +1,18 @@
+// What an emitted executable hands to the run-time library that is copied beside it.
+#pragma once
+
+#include <stdint.h>
+
+#define RUNTIME_LIBRARY "libdsoforge-mpi.so"
+#define RUNTIME_MAIN "dsoforge_main"
+
+struct builtin_module {
+    const char *name; // NULL ends the table
+    void *(*init)(void);
+};
+
+// The executable's main jumps here with its own arguments and three constants: the interpreter's
+// python program, the script in the set's folder to run when none is named, and the modules
+// inside the executable, or NULL.
+int dsoforge_main(int argc, char **argv, const char *python, const char *default_script,
+                  const struct builtin_module *modules);

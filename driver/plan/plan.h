@@ -1,0 +1,31 @@
+// A spec, solved: every library's description and sizes, known before a byte is written.
+#pragma once
+
+#include "driver/plan/spec.h"
+#include "elfgen/base/memory.h"
+
+// What the solver chose and what it had to give up, for the closing report.
+struct plan_summary {
+    uint32_t modules, utilities; // without libmodulebegin and libmodulefinal
+    uint64_t module_functions, utility_functions;
+    uint32_t shortest_name, longest_name; // characters added to function names, as by -n
+    uint64_t plt_slots;
+    uint64_t direct_calls; // PLT calls that a tight data target turned into direct ones
+    uint64_t merged_calls; // calls to other libraries that lost their own slot for that reason
+    uint32_t thin_debug;   // libraries whose debug budget is too small to describe everything
+    uint64_t padding;      // bytes of the total in the section that is never loaded
+    struct sizes sizes;
+    uint64_t disk_bytes; // an estimate of all that will be written, executables included
+};
+
+struct plan {
+    struct spec spec;
+    struct plan_summary summary;
+    struct workload *workload;
+    struct arena arena;
+};
+
+// Checks the spec too. A target that cannot be met is refused with the nearest that can.
+// Call plan_free whatever the result.
+bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error);
+void plan_free(struct plan *plan);

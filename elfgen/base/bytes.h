@@ -1,0 +1,67 @@
+// A byte cursor is a plain pointer: each put_ function writes at it and returns the next position.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fields are stored in the host's order");
+
+static inline uint8_t *put_bytes(uint8_t *at, const void *bytes, size_t size)
+{
+    memcpy(at, bytes, size);
+    return at + size;
+}
+
+static inline uint8_t *put_u8(uint8_t *at, uint8_t value)
+{
+    *at = value;
+    return at + 1;
+}
+
+static inline uint8_t *put_u16(uint8_t *at, uint16_t value)
+{
+    return put_bytes(at, &value, sizeof value);
+}
+
+static inline uint8_t *put_u32(uint8_t *at, uint32_t value)
+{
+    return put_bytes(at, &value, sizeof value);
+}
+
+static inline uint8_t *put_u64(uint8_t *at, uint64_t value)
+{
+    return put_bytes(at, &value, sizeof value);
+}
+
+// A field of 4 or 8 bytes.
+static inline uint8_t *put_word(uint8_t *at, uint64_t value, unsigned size)
+{
+    return size == 4 ? put_u32(at, (uint32_t)value) : put_u64(at, value);
+}
+
+// With its terminator.
+static inline uint8_t *put_string(uint8_t *at, const char *text)
+{
+    return put_bytes(at, text, strlen(text) + 1);
+}
+
+#define PUT(at, ...)                                                                               \
+    put_bytes(at, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+
+// Copies all of `array` and keeps `size` bytes. A copy of constant length is a few vector moves
+// with no branch to mispredict; the next put overwrites the surplus.
+#define STAMP(at, array, size) ((uint8_t *)memcpy(at, array, sizeof(array)) + (size))
+
+static inline uint8_t *put_sleb(uint8_t *at, int64_t value)
+{
+    for (; value < -64 || value > 63; value >>= 7)
+        *at++ = (uint8_t)value | 0x80;
+    return put_u8(at, value & 0x7f);
+}
+
+// A LEB128 number below 2^27, signed or not, padded to four bytes so that its size is known.
+static inline uint8_t *put_leb4(uint8_t *at, uint32_t value)
+{
+    return put_u32(at, (value & 0x7f) | (value << 1 & 0x7f00) | (value << 2 & 0x7f0000) |
+                           (value << 3 & 0x7f000000) | 0x808080);
+}

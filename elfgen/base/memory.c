@@ -1,0 +1,158 @@
+#include "elfgen/base/memory.h"
+
+#include "elfgen/base/numbers.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SMALLEST_BLOCK = 256 << 10, LARGEST_SPARE = 16 << 20 };
+
+struct arena_block {
+    struct arena_block *previous;
+    size_t size;
+    max_align_t bytes[];
+};
+
+static void (*_Atomic last_rites)(void);
+
+void on_out_of_memory(void (*hook)(void))
+{
+    last_rites = hook;
+}
+
+void out_of_memory(void)
+{
+    static atomic_flag ending = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&ending))
+        pause();
+    fputs("dsoforge: out of memory; raise the limit (ulimit -v), lower -j, or ask for less\n",
+          stderr);
+    void (*hook)(void) = last_rites;
+    if (hook)
+        hook();
+    _exit(1);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_malloc(size_t size)
+{
+    return checked(malloc(size ? size : 1));
+}
+
+void *must_calloc(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *must_realloc(void *memory, size_t size)
+{
+    return checked(realloc(memory, size ? size : 1));
+}
+
+char *must_strdup(const char *text)
+{
+    return checked(strdup(text));
+}
+
+static char *format_list(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    return text;
+}
+
+char *must_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static void add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = must_malloc(sizeof *block + size);
+    *block = (struct arena_block){.previous = arena->block, .size = size};
+    *arena = (struct arena){.block = block};
+}
+
+void *arena_raw(struct arena *arena, size_t size)
+{
+    size = align_up(size, sizeof(max_align_t));
+    if (!arena->block || arena->block->size - arena->used < size) {
+        size_t doubled = arena->block ? 2 * arena->block->size : SMALLEST_BLOCK;
+        add_block(arena, max_u64(size, min_u64(doubled, LARGEST_SPARE)));
+    }
+    void *memory = (char *)arena->block->bytes + arena->used;
+    arena->used += size;
+    return memory;
+}
+
+void *arena_zeroed(struct arena *arena, size_t size)
+{
+    return memset(arena_raw(arena, size), 0, size);
+}
+
+char *arena_join(struct arena *arena, const char *first, const char *second)
+{
+    char *text = arena_raw(arena, strlen(first) + strlen(second) + 1);
+    stpcpy(stpcpy(text, first), second);
+    return text;
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    char *copy = arena_join(arena, text, "");
+    free(text);
+    return copy;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t *capacity, size_t needed, size_t size)
+{
+    size_t grown = max_u64(needed, max_u64(2 * *capacity, 16));
+    void *moved = arena_raw(arena, grown * size);
+    if (items)
+        memcpy(moved, items, *capacity * size);
+    *capacity = grown;
+    return moved;
+}
+
+static void free_blocks(struct arena_block *block)
+{
+    while (block) {
+        struct arena_block *previous = block->previous;
+        free(block);
+        block = previous;
+    }
+}
+
+void arena_reset(struct arena *arena)
+{
+    if (arena->block) {
+        free_blocks(arena->block->previous);
+        arena->block->previous = NULL;
+    }
+    arena->used = 0;
+}
+
+void arena_free(struct arena *arena)
+{
+    free_blocks(arena->block);
+    *arena = (struct arena){0};
+}

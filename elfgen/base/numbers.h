@@ -1,0 +1,66 @@
+// Small integer arithmetic that sizes and offsets need everywhere.
+#pragma once
+
+#include <stdint.h>
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+// a - b, or nothing.
+static inline uint64_t excess(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+static inline uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static inline uint64_t align_up(uint64_t value, uint64_t power_of_two)
+{
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+// amount * part / whole, without overflow.
+static inline uint64_t scaled(uint64_t amount, uint64_t part, uint64_t whole)
+{
+    return whole ? (uint64_t)((unsigned __int128)amount * part / whole) : 0;
+}
+
+// Hands out an amount in proportion to weights that add up to `weight`, with nothing left over.
+struct dealer {
+    uint64_t amount, weight;
+};
+
+static inline uint64_t deal(struct dealer *dealer, uint64_t weight)
+{
+    uint64_t share = scaled(dealer->amount, weight, dealer->weight);
+    dealer->amount -= share;
+    dealer->weight -= weight;
+    return share;
+}
+
+static inline unsigned decimal_digits(uint32_t n)
+{
+    if (n < 10000)
+        return 1 + (n >= 10) + (n >= 100) + (n >= 1000);
+    return 5 + (n >= 100000) + (n >= 1000000) + (n >= 10000000) + (n >= 100000000) +
+           (n >= 1000000000);
+}
+
+// The digits of 0, 1, ... n - 1 together.
+static inline uint64_t digits_below(uint64_t n)
+{
+    uint64_t digits = n;
+    for (uint64_t power = 10; power < n; power *= 10)
+        digits += n - power;
+    return digits;
+}

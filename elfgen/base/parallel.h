@@ -1,0 +1,19 @@
+// The one kind of parallelism in the project: a loop whose rounds are independent.
+#pragma once
+
+#include "elfgen/base/error.h"
+
+#include <stddef.h>
+
+// `worker` is below the number of workers and is never in use twice at once: it indexes scratch.
+typedef bool parallel_task(void *context, size_t item, unsigned worker, struct error *error);
+
+// Runs items in rising order of start, on the calling thread too. The first failure stops the
+// loop and is the one reported. Threads that cannot be started are done without.
+bool parallel_for(unsigned workers, size_t items, parallel_task *task, void *context,
+                  struct error *error);
+
+// The cores that this process may use: its affinity mask, capped by its cgroup's CPU quota.
+unsigned usable_cores(void);
+
+double seconds_now(void);

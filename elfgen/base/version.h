@@ -1,0 +1,4 @@
+#pragma once
+
+// Raise it with any change to the bytes that gen writes: manifests promise the same bytes for it.
+#define DSOFORGE_VERSION "0.1.0"

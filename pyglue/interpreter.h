@@ -1,0 +1,16 @@
+// The CPython that a set's executables embed.
+#pragma once
+
+#include "elfgen/base/error.h"
+
+struct interpreter {
+    char *executable;     // its own python program, from which it finds its standard library
+    char *version;        // "3.11.2"
+    char *soname;         // of its shared libpython
+    char *library_folder; // for the run path; empty where the loader looks there anyway
+    bool free_threaded;
+};
+
+// Reads the description that `make` stored for the interpreter it built with.
+bool interpreter_load(struct interpreter *python, const char *path, struct error *error);
+void interpreter_free(struct interpreter *python);

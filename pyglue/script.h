@@ -1,0 +1,20 @@
+// The driver scripts of a set.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct script_module {
+    const char *name; // "libmodule7", whose entry is libmodule7_entry
+    uint32_t checksum;
+};
+
+struct script {
+    const struct script_module *modules; // in the order of import, without begin and final
+    size_t module_count;
+    bool free_threaded; // the layout of the set's module definitions
+};
+
+// The text of pynamic_driver.py and pynamic_driver_mpi4py.py, to be freed.
+char *script_text(const struct script *script);
