@@ -1,0 +1,224 @@
+# One build into $(BUILD), laid out as it is installed.
+#
+#   make [all]    dsoforge and the run-time library     make lint     every linter
+#   make setup    install missing Debian packages       make format   reformat the C sources
+#   make demo     write the 2.3 GB set and run it       make bench    time gen against the floor
+#   make test     unit and command-line tests           make clean
+#
+#   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
+#   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
+
+PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev
+PACKAGES += mpich libmpich-dev python3-dev
+# For the tests
+PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace
+# For the linters
+PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+
+# What setup installs changes what can be built, so the other goals wait for a fresh look.
+LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: setup after-setup $(LATER_GOALS)
+
+setup:
+	@command -v apt-get >/dev/null || { \
+	    echo "make setup needs apt-get; install this system's equivalents of: $(PACKAGES)" >&2; \
+	    exit 1; }
+	@missing=; for package in $(PACKAGES); do \
+	    dpkg-query -W -f '$${Status}\n' $$package 2>/dev/null | grep -q 'ok installed' || \
+	        missing="$$missing $$package"; \
+	done; \
+	[ -n "$$missing" ] || exit 0; \
+	echo "Installing$$missing"; \
+	sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+	$$sudo apt-get update && $$sudo env DEBIAN_FRONTEND=noninteractive \
+	    apt-get install -y --no-install-recommends $$missing
+
+$(LATER_GOALS): after-setup ; @:
+after-setup: setup ; @$(MAKE) $(LATER_GOALS)
+
+else
+
+# ---- Tools and flags
+
+VARIANT := $(if $(filter 1,$(SANITIZE)),/sanitize)$(if $(filter 1,$(WERROR)),/werror)
+BUILD ?= build$(VARIANT)
+
+first_command = $(firstword $(foreach name,$1,$(if $(shell command -v $(name)),$(name))) $1)
+embeddable = $(shell $1 pyglue/probe.py >/dev/null 2>&1 && echo $1)
+
+ifndef PYTHON
+PYTHON := $(or $(call embeddable,python3),$(call embeddable,/usr/bin/python3),python3)
+endif
+ifndef MPICC
+MPICC := $(call first_command,mpicc.mpich mpicc)
+endif
+ifndef MPIEXEC
+MPIEXEC := $(if $(findstring mpicc,$(MPICC)),$(subst mpicc,mpiexec,$(firstword $(MPICC))),mpiexec)
+endif
+
+NO_PYTHON := $(shell $(PYTHON) pyglue/probe.py 2>&1 >/dev/null | tail -n 1)
+NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
+                  echo '$(MPICC) is missing or cannot find mpi.h')
+
+# Not every system has a pkg-config file for each of these.
+library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
+LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib cmocka, \
+                            $(patsubst -I%,-isystem %,$(call library_flags,--cflags,$(name))))
+LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
+             $(call library_flags,--libs,libdwarf,-ldwarf) \
+             $(call library_flags,--libs,jansson,-ljansson) \
+             $(call library_flags,--libs,zlib,-lz) -lm
+
+CFLAGS ?= -O2 -g
+LANGUAGE := -I. -D_GNU_SOURCE -std=c11 -pthread -Wall -Wextra $(LIBRARY_CFLAGS) $(CPPFLAGS)
+COMMON_FLAGS := $(LANGUAGE) $(CFLAGS) $(if $(filter 1,$(WERROR)),-Werror)
+TOOL_FLAGS := $(COMMON_FLAGS)
+RUNTIME_FLAGS := $(COMMON_FLAGS) -fPIC -fvisibility=hidden
+ifeq ($(SANITIZE),1)
+TOOL_FLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# ASan must be first in a process, and an emitted executable does not load it. UBSan need not be.
+RUNTIME_FLAGS += -fsanitize=undefined -fno-sanitize-recover=all
+endif
+LINK = $(CC) $(TOOL_FLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARIES) $(LDLIBS)
+
+# ---- Files
+
+files_under = $(sort $(shell find $(wildcard $1) -type f -name '$2'))
+objects_of = $(1:%.c=$(BUILD)/obj/%.o)
+
+MAIN := driver/cli/main.c
+CORE := $(filter-out $(MAIN), \
+            $(call files_under,elfgen dwarfgen pyglue $(addprefix driver/,cli plan build model),*.c))
+RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+BENCH_SOURCES := $(wildcard tests/bench/*.c)
+SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
+
+DSOFORGE := $(BUILD)/bin/dsoforge
+RUNTIME := $(BUILD)/lib/dsoforge/libdsoforge-mpi.so
+PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
+ARCHIVE := $(BUILD)/obj/libdsoforge.a
+UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
+BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
+
+# ---- Building
+
+quote = '$(subst ','\'',$1)'
+left_out = @echo $(call quote,Left out $(notdir $1): $2. Run "make setup" or set $3.) >&2
+
+# Keeps a command's output in the target, which looks newer only when that output changes.
+define remember
+@mkdir -p $(@D) && $1 >$@.new
+@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+.PHONY: all always
+all: $(DSOFORGE) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
+	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
+	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
+
+$(BUILD)/obj/tool.flags: always
+	$(call remember,echo $(call quote,$(CC) $(TOOL_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS)))
+
+$(BUILD)/obj/runtime.flags: always
+	$(call remember,echo $(call quote,$(MPICC) $(RUNTIME_FLAGS) $(LDFLAGS)))
+
+$(BUILD)/obj/members: always
+	$(call remember,echo $(CORE))
+
+$(PYTHON_CONF): always
+	$(call remember,$(PYTHON) pyglue/probe.py)
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/tool.flags
+	@mkdir -p $(@D) && echo "CC    $<"
+	@$(CC) $(TOOL_FLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
+	@mkdir -p $(@D) && echo "MPICC $<"
+	@$(MPICC) $(RUNTIME_FLAGS) -MMD -MP -c -o $@ $<
+
+# The compiler's dependency files do not list what EMBED_TEXT takes in.
+$(BUILD)/obj/pyglue/script.o: pyglue/driver.py
+$(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py
+
+# Appended, not replaced by name: files in different folders may share one.
+$(ARCHIVE): $(call objects_of,$(CORE)) $(BUILD)/obj/members
+	@rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(DSOFORGE): $(call objects_of,$(MAIN)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
+# Python's symbols stay undefined: each set's executables choose the libpython.
+$(RUNTIME): $(call objects_of,$(RUNTIME_SOURCES))
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(MPICC) $(RUNTIME_FLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -o $@ $^
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK) $(call library_flags,--libs,cmocka,-lcmocka)
+
+$(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
+-include $(SOURCES:%.c=$(BUILD)/obj/%.d)
+
+.PHONY: clean
+clean:
+	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench sanitize werror)
+
+# ---- Running
+
+ENVIRONMENT = BUILD=$(call quote,$(abspath $(BUILD))) MPIEXEC=$(call quote,$(MPIEXEC))
+
+.PHONY: demo test bench
+demo: all
+	$(DSOFORGE) gen --preset llnl -o set
+	@echo "The run takes about 40 s, nearly all of it symbol lookup: that is the benchmark."
+	$(MPIEXEC) -n 2 set/pynamic-mpi4py $$(date +%s)
+
+test: all $(UNIT_TESTS) $(BENCH_TOOLS)
+	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
+
+bench: all $(BENCH_TOOLS)
+	@$(ENVIRONMENT) tests/bench/run
+
+# ---- Linting
+
+ROOMS := elfgen dwarfgen pyglue driver
+C_FILES = $(call files_under,$(ROOMS) tests,*.[ch])
+SHELL_FILES = $(sort $(call files_under,tests,*.bats) $(call files_under,tests,*.bash) \
+                     $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci tests))
+PYTHON_SOURCE = $(call files_under,$(ROOMS),*.py) $(call files_under,$(ROOMS),*.pyi)
+PYTHON_FILES = $(sort $(PYTHON_SOURCE) $(call files_under,tests,*.py) \
+                      $(shell grep -rlE '^.!.*python3$$' tests))
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+TIDY := $(SOURCES:%=tidy/%)
+
+.PHONY: lint lint-format lint-shell lint-python format $(TIDY)
+lint: lint-format lint-shell lint-python $(TIDY)
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	@shellcheck --external-sources $(SHELL_FILES)
+
+lint-python:
+	@flake8 --max-line-length 100 $(PYTHON_FILES)
+	@mypy --strict --python-version 3.8 --cache-dir $(BUILD)/obj/mypy $(PYTHON_SOURCE)
+
+$(TIDY): tidy/%:
+	@echo "TIDY  $*"
+	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(MPI_INCLUDES)
+
+format:
+	clang-format -i $(C_FILES)
+
+endif

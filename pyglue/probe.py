@@ -1,0 +1,45 @@
+"""Describes the interpreter that runs it, in the form that pyglue/interpreter.c reads.
+
+It needs no file of its own, so it also works as the argument of `python -c`.
+"""
+
+import os
+import sys
+import sysconfig
+
+
+def setting(name: str) -> str:
+    return str(sysconfig.get_config_var(name) or "")
+
+
+def find_libpython() -> str:
+    # conda ships a shared libpython beside a static interpreter, whose settings do not name it.
+    names = [setting("INSTSONAME"), "libpython" + setting("LDVERSION") + ".so.1.0"]
+    for folder in [os.path.join(sys.base_prefix, "lib"), setting("LIBDIR")]:
+        for name in names:
+            if ".so" in name and os.path.isfile(os.path.join(folder, name)):
+                return os.path.join(folder, name)
+    sys.exit(sys.executable + " has no shared libpython")
+
+
+def loader_searches(folder: str) -> bool:
+    usual = ["/usr/lib64", "/usr/lib", "/usr/lib/" + setting("MULTIARCH")]
+    return os.path.realpath(folder) in map(os.path.realpath, usual)
+
+
+def main() -> None:
+    if sys.version_info < (3, 8) or sys.implementation.name != "cpython":
+        sys.exit(sys.executable + " is not CPython 3.8 or later")
+    folder, soname = os.path.split(find_libpython())
+    for key, value in [
+        ("executable", sys.executable),
+        ("version", sys.version.split()[0]),
+        ("soname", soname),
+        ("library_folder", "" if loader_searches(folder) else folder),
+        ("free_threaded", "yes" if setting("Py_GIL_DISABLED") == "1" else "no"),
+    ]:
+        sys.stdout.buffer.write(os.fsencode(key + "=" + value + "\n"))
+
+
+if __name__ == "__main__":
+    main()
