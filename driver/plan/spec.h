@@ -1,11 +1,8 @@
 // What the user asked for. Options, presets and models all become a spec.
 #pragma once
 
-#include "elfgen/base/error.h"
+#include "driver/plan/field.h"
 #include "elfgen/base/sizes.h"
-
-// A number that was not given: the solver chooses it.
-#define UNSET UINT64_MAX
 
 // Requests past these are refused at once. docs/limits.md lists them.
 #define MOST_FILES UINT64_C(100000)
@@ -28,7 +25,17 @@ struct spec {
     struct sizes targets; // each may be UNSET
 };
 
+// A row for each member. A new member needs a row and a default, and nothing else, to be an option.
+extern const struct field spec_fields[];
+
 struct spec spec_defaults(void);
+
+bool spec_has_targets(const struct spec *spec);
+
+enum preset { PRESET_LLNL, PRESET_PYNAMIC, PRESET_NERSC };
+extern const char *const preset_names[]; // ends with NULL
+
+struct spec spec_preset(enum preset preset);
 
 // Refuses values that are out of range or contradict each other, naming the option.
 bool spec_check(const struct spec *spec, struct error *error);

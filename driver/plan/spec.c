@@ -1,0 +1,151 @@
+#include "driver/plan/spec.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_DEPTH = 10, DEFAULT_SEED = 1 };
+
+#define AT(member) offsetof(struct spec, member)
+#define TARGET(name, kind, text)                                                                   \
+    {                                                                                              \
+        name, name, FIELD_SIZE, AT(targets.of[kind]), "SIZE", .help = (text), .most = MOST_BYTES   \
+    }
+
+const struct field spec_fields[] = {
+    {"files", "files", FIELD_COUNT, AT(files), "FILES", "modules and utilities together",
+     .place = PLACE_OPERAND, .least = 1, .most = MOST_FILES},
+    {"functions", "functions", FIELD_COUNT, AT(functions), "FUNCTIONS",
+     "mean number of functions in a module", .place = PLACE_OPERAND, .least = 1,
+     .most = MOST_FUNCTIONS},
+    {"utilities", "utilities", FIELD_COUNT, AT(utilities), "N",
+     "N of the files are utilities, which modules call", 'u', .most = MOST_FILES},
+    {"utility-functions", "utility_functions", FIELD_COUNT, AT(utility_functions), "AVG",
+     "mean number of functions in a utility", .place = PLACE_SECOND, .most = MOST_FUNCTIONS},
+    {"extern-calls", "extern_calls", FIELD_FLAG, AT(extern_calls),
+     .help = "each module also calls the one before it", 'e'},
+    {"name-length", "name_length", FIELD_COUNT, AT(name_length), "LEN",
+     "add LEN characters to each function's name", 'n', .most = MOST_NAME_LENGTH},
+    {"depth", "depth", FIELD_COUNT, AT(depth), "DEPTH", "functions in a call chain (default 10)",
+     'd', .least = 1, .most = MOST_DEPTH},
+    {"print", "print", FIELD_FLAG, AT(print), .help = "each function prints its name", 'p'},
+    {"seed", "seed", FIELD_COUNT, AT(seed), "SEED", "another seed gives another set (default 1)",
+     's', .most = INT64_MAX},
+    TARGET("text", SIZE_TEXT, "code and read-only tables, as `size` counts them"),
+    TARGET("data", SIZE_DATA, "writable data, GOT and .dynamic included"),
+    TARGET("debug", SIZE_DEBUG, "all .debug sections; 0 for none"),
+    TARGET("symtab", SIZE_SYMTAB, ".symtab, to the nearest 24 bytes; 0 for none"),
+    TARGET("strtab", SIZE_STRTAB, ".strtab"),
+    TARGET("total", SIZE_TOTAL, "length of the files; alone, in llnl's proportions"),
+    {0},
+};
+
+struct spec spec_defaults(void)
+{
+    return (struct spec){
+        .files = UNSET,
+        .functions = UNSET,
+        .utilities = UNSET,
+        .utility_functions = UNSET,
+        .name_length = UNSET,
+        .depth = DEFAULT_DEPTH,
+        .seed = DEFAULT_SEED,
+        .targets = {{UNSET, UNSET, UNSET, UNSET, UNSET, UNSET}},
+    };
+}
+
+bool spec_has_targets(const struct spec *spec)
+{
+    for (int kind = 0; kind < SIZE_CLASSES; kind++)
+        if (spec->targets.of[kind] != UNSET)
+            return true;
+    return false;
+}
+
+const char *const preset_names[] = {
+    [PRESET_LLNL] = "llnl", [PRESET_PYNAMIC] = "pynamic", [PRESET_NERSC] = "nersc", NULL};
+
+// Pynamic's `FILES FUNCTIONS -e -u UTILITIES FUNCTIONS -n NAME_LENGTH`.
+static struct spec standard_set(uint64_t files, uint64_t utilities, uint64_t functions,
+                                uint64_t name_length)
+{
+    struct spec spec = spec_defaults();
+    spec.files = files;
+    spec.utilities = utilities;
+    spec.functions = spec.utility_functions = functions;
+    spec.name_length = name_length;
+    spec.extern_calls = true;
+    return spec;
+}
+
+struct spec spec_preset(enum preset preset)
+{
+    if (preset == PRESET_PYNAMIC)
+        return standard_set(900, 350, 1250, 150);
+    if (preset == PRESET_NERSC)
+        return standard_set(495, 215, 1850, 100);
+
+    // The application that Pynamic was written to model.
+    struct spec spec = standard_set(900, 350, UNSET, UNSET);
+    spec.targets = (struct sizes){{
+        [SIZE_TEXT] = 619400000,
+        [SIZE_DATA] = 17300000,
+        [SIZE_DEBUG] = 1400000000,
+        [SIZE_SYMTAB] = 44400000,
+        [SIZE_STRTAB] = 196100000,
+        [SIZE_TOTAL] = 2300000000,
+    }};
+    return spec;
+}
+
+static bool check_ranges(const struct spec *spec, struct error *error)
+{
+    for (const struct field *field = spec_fields; field->option; field++) {
+        if (field->type != FIELD_COUNT && field->type != FIELD_SIZE)
+            continue;
+        const uint64_t *value = field_of(field, spec);
+        if (*value != UNSET && !field_check_range(field, *value, error))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t or_else(uint64_t value, uint64_t fallback)
+{
+    return value == UNSET ? fallback : value;
+}
+
+static bool check_utilities(const struct spec *spec, struct error *error)
+{
+    uint64_t utilities = or_else(spec->utilities, 0);
+    if (utilities >= or_else(spec->files, MOST_FILES))
+        return fail(error,
+                    "%" PRIu64 " utilities leave no module among %" PRIu64 " files, since FILES "
+                    "counts both; lower -u, or raise FILES",
+                    utilities, or_else(spec->files, MOST_FILES));
+    // Scripts pass `-u 0 0` for a set without utilities.
+    if (spec->utility_functions == 0 && spec->utilities != 0)
+        return fail(error, "a utility needs a function; raise AVG, or give -u 0 for no utilities");
+    return true;
+}
+
+static bool check_function_count(const struct spec *spec, struct error *error)
+{
+    uint64_t utilities = or_else(spec->utilities, 0);
+    uint64_t modules = or_else(spec->files, utilities + 1) - utilities;
+    uint64_t mean = or_else(spec->functions, 1);
+    uint64_t functions = modules * mean + utilities * or_else(spec->utility_functions, mean);
+    if (functions > MOST_FUNCTIONS_IN_SET)
+        return fail(error,
+                    "that makes %" PRIu64 " functions, and a set holds at most %" PRIu64
+                    "; lower FILES, FUNCTIONS or AVG",
+                    functions, MOST_FUNCTIONS_IN_SET);
+    return true;
+}
+
+bool spec_check(const struct spec *spec, struct error *error)
+{
+    if (spec->files == UNSET && !spec_has_targets(spec))
+        return fail(error, "say what to generate: FILES and FUNCTIONS (as in `gen 20 100 -o set`), "
+                           "a size (--total 50MB) or a preset (--preset llnl)");
+    return check_ranges(spec, error) && check_utilities(spec, error) &&
+           check_function_count(spec, error);
+}

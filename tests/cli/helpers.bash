@@ -1,0 +1,67 @@
+# Shared by every test file. Each case starts in an empty folder with dsoforge on PATH.
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+BUILD=$(cd "$ROOT" && cd "${BUILD:-build}" && pwd)
+PATH=$BUILD/bin:$PATH
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Prints its arguments and fails the case.
+fail() {
+    printf '%s\n' "$*" >&2
+    return 1
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"
+}
+
+# says TEXT: the output of the last `run` contains TEXT.
+says() {
+    # shellcheck disable=SC2154  # bats sets it
+    [[ $output == *"$1"* ]] || fail "expected '$1' in: $output"
+}
+
+# refused TEXT ARGUMENT...: dsoforge fails with one line, which contains TEXT.
+refused() {
+    run ! dsoforge "${@:2}"
+    says "$1"
+    [[ $output == dsoforge:* && $output != *$'\n'* ]] || fail "not one message: $output"
+}
+
+# small_set FOLDER [OPTION...]: four modules and two utilities.
+small_set() {
+    dsoforge gen 6 20 -e -u 2 20 -o "$@" >/dev/null
+}
+
+# The interpreter that a set was made for.
+python_of() {
+    jq -r .python.executable "$1/dsoforge.json"
+}
+
+# Every entry below a folder, then a digest of every file.
+fingerprint() {
+    (cd "$1" && find . | sort && find . -type f -exec sha256sum {} + | sort)
+}
+
+# measure FOLDER text|data|debug|symtab|strtab|total: bytes in a set's libraries, by binutils.
+measure() {
+    local libraries=("$1"/libmodule*.so)
+    [[ ! -e $1/libutility0.so ]] || libraries+=("$1"/libutility*.so)
+    case $2 in
+    text) size -B "${libraries[@]}" | awk 'NR > 1 { print $1 }' ;;
+    data) size -B "${libraries[@]}" | awk 'NR > 1 { print $2 }' ;;
+    total) stat -c %s "${libraries[@]}" ;;
+    *) readelf -SW "${libraries[@]}" |
+        sed -nE "s/^ *\[ *[0-9]+\] \.$2\S* +\S+ +\S+ \S+ (\S+).*/0x\1/p" ;;
+    esac | {
+        local sum=0 bytes
+        while read -r bytes; do sum=$((sum + bytes)); done
+        echo "$sum"
+    }
+}
