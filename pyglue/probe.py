@@ -24,7 +24,7 @@ def find_libpython() -> str:
 
 def loader_searches(folder: str) -> bool:
     usual = ["/usr/lib64", "/usr/lib", "/usr/lib/" + setting("MULTIARCH")]
-    return os.path.realpath(folder) in map(os.path.realpath, usual)
+    return os.path.realpath(folder) in [os.path.realpath(path) for path in usual]
 
 
 def main() -> None:

@@ -1,0 +1,299 @@
+"""The benchmark: imports every module of a set, calls each, then tests MPI.
+
+Usage: pynamic_driver.py [TIME], where TIME is the job's start as `date +%s` prints it.
+dsoforge appends the call of main(), with the set's modules and their checksums.
+"""
+
+from __future__ import annotations
+
+# Every rank's imports reach the file system and count as startup, so even typing is left out.
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, NoReturn
+
+    Action = Callable[[], Any]
+
+# The innermost launcher first: mpiexec may itself have been started by srun.
+LAUNCHER_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+
+JULIA_SIDE = 400
+JULIA_CONSTANT = complex(-0.4, 0.6)
+JULIA_ROUNDS = 32
+
+
+class Failure(Exception):
+    """Ends the job with one message."""
+
+
+class SerialJob:
+    """One process without MPI, and what the jobs with MPI have in common."""
+
+    kind = "no MPI"
+    mismatch = "this Python has no MPI; run the set's pynamic-mpi4py, or install mpi4py"
+    has_mpi = False
+    rank = 0
+    size = 1
+
+    def barrier(self) -> None:
+        """A lone process has nobody to wait for."""
+
+    def gather(self, value: Any) -> Any:
+        """Every rank's value in a list, on rank 0."""
+        return [value]
+
+    def abort(self) -> NoReturn:
+        sys.exit(1)
+
+    def watch(self, activity: str, action: Action) -> Action:
+        """Wraps an action so that a crash in it names the activity."""
+        import faulthandler
+
+        def frame() -> Any:
+            return action()
+
+        # All that faulthandler shows of a crash is the names of the frames.
+        frame.__code__ = frame.__code__.replace(co_name=activity)
+        faulthandler.enable()
+        return frame
+
+    def say(self, line: str) -> None:
+        if self.rank == 0:
+            sys.stdout.write(line + "\n")
+            sys.stdout.flush()
+
+
+class BuiltinJob(SerialJob):
+    """Inside one of the set's executables, which abort the job when a rank exits with an error."""
+
+    kind = "the built-in mpi module"
+    has_mpi = True
+
+    def __init__(self) -> None:
+        self.mpi = __import__("mpi")
+        self.rank, self.size = self.mpi.rank, self.mpi.size
+
+    def barrier(self) -> None:
+        self.mpi.barrier()
+
+    def gather(self, value: Any) -> Any:
+        return self.mpi.gather([value])
+
+    def watch(self, activity: str, action: Action) -> Action:
+        call_watched = self.mpi.call_watched
+        return lambda: call_watched(activity, action)
+
+
+class Mpi4pyJob(SerialJob):
+    kind = "mpi4py"
+    mismatch = "mpi4py sees only one; use the launcher of the MPI that mpi4py was built with"
+    has_mpi = True
+
+    def __init__(self) -> None:
+        self.world = __import__("mpi4py.MPI").MPI.COMM_WORLD
+        self.rank, self.size = self.world.Get_rank(), self.world.Get_size()
+
+    def barrier(self) -> None:
+        self.world.Barrier()
+
+    def gather(self, value: Any) -> Any:
+        return self.world.gather(value)
+
+    def abort(self) -> NoReturn:
+        if self.size > 1:
+            time.sleep(0.2)  # A launcher drops the output that it has not read by the abort.
+            self.world.Abort(1)
+        sys.exit(1)
+
+
+def join_job() -> SerialJob:
+    if "_mpi" in sys.builtin_module_names:
+        return BuiltinJob()
+    try:
+        return Mpi4pyJob()
+    except (ImportError, RuntimeError) as error:
+        if getattr(error, "name", None) == "mpi4py":
+            return SerialJob()
+        sys.exit(f"dsoforge: mpi4py does not load ({error}); run the set's pynamic-mpi4py instead")
+
+
+def check_launcher(job: SerialJob) -> None:
+    """Ranks that cannot see each other would each pass as a job of one."""
+    name = next((name for name in LAUNCHER_SIZES if name in os.environ), "")
+    started = os.environ.get(name, "")
+    if job.size == 1 and started.isdecimal() and int(started) > 1:
+        raise Failure(f"the launcher started {started} ranks ({name}), but {job.mismatch}")
+
+
+def check_layout(free_threaded: bool) -> None:
+    """Module definitions of the other layout would crash the import."""
+    if free_threaded != ("t" in sys.abiflags):
+        kinds = ["a Python with the GIL", "a free-threaded Python"]
+        raise Failure(
+            f"this set is for {kinds[free_threaded]}, but {sys.executable} is "
+            f"{kinds[not free_threaded]}; run the set's own executables, or generate a set for it"
+        )
+
+
+def launch_time(arguments: list[str]) -> float | None:
+    if not arguments:
+        return None
+    if len(arguments) > 1 or not arguments[0].replace(".", "", 1).isdecimal():
+        given = " ".join(arguments)
+        raise Failure(f"expected one TIME, as `date +%s` or `date +%s.%N` prints it, not {given!r}")
+    return float(arguments[0])
+
+
+def timed(job: SerialJob, steps: dict[str, Action]) -> tuple[list[Any], float, float]:
+    """Takes the steps between barriers: their results, this rank's time, and the job's."""
+    watched = [job.watch(activity, action) for activity, action in steps.items()]
+    results: list[Any] = []
+    job.barrier()
+    start = time.perf_counter()
+    try:
+        for action in watched:
+            results.append(action())
+    except Exception as error:
+        activity = list(steps)[len(results)]
+        raise Failure(f"{type(error).__name__} while {activity}: {error}") from error
+    own_end = time.perf_counter()
+    job.barrier()
+    return results, own_end - start, time.perf_counter() - start
+
+
+def import_steps(modules: list[str]) -> dict[str, Action]:
+    def importer(name: str) -> Action:
+        return lambda: __import__(name)
+
+    names = ["libmodulebegin", *modules, "libmodulefinal"]
+    return {f"importing {name}": importer(name) for name in names}
+
+
+def visit_steps(modules: list[str]) -> dict[str, Action]:
+    entries = {
+        "libmodulebegin": "begin_break_here",
+        **{name: f"{name}_entry" for name in modules},
+        "libmodulefinal": "break_here",
+    }
+    return {f"visiting {name}": getattr(sys.modules[name], entries[name]) for name in entries}
+
+
+def check_checksums(job: SerialJob, checksums: dict[str, int], results: list[int]) -> None:
+    """Each rank compares; rank 0 reports, so that a large job prints one message."""
+    wrong = [
+        f"{name} returned checksum {result:#010x}, expected {expected:#010x}"
+        for (name, expected), result in zip(checksums.items(), results)
+        if result != expected
+    ]
+    findings = job.gather((job.rank, len(wrong), wrong[0]) if wrong else None)
+    failed = [finding for finding in findings or [] if finding]
+    if failed:
+        rank, count, first = failed[0]
+        raise Failure(
+            f"{first}, on rank {rank} ({count} of {len(checksums)} modules there, "
+            f"{len(failed)} of {job.size} ranks): a call reached the wrong function; "
+            "check for damaged files, and for LD_PRELOAD or LD_LIBRARY_PATH naming another set"
+        )
+
+
+def julia_row(row: int) -> bytes:
+    """For each point of a row, the round in which it escapes."""
+    middle, step = (JULIA_SIDE - 1) / 2, 3 / JULIA_SIDE
+    rounds = bytearray(JULIA_SIDE)
+    for column in range(JULIA_SIDE):
+        z = complex((column - middle) * step, (row - middle) * step)
+        for escape in range(JULIA_ROUNDS):
+            if abs(z) > 2:
+                break
+            z = z * z + JULIA_CONSTANT
+        rounds[column] = escape
+    return bytes(rounds)
+
+
+def julia_strips(job: SerialJob) -> Any:
+    first, end = (JULIA_SIDE * rank // job.size for rank in (job.rank, job.rank + 1))
+    return job.gather(b"".join(map(julia_row, range(first, end))))
+
+
+def check_julia(picture: bytes) -> None:
+    """z and -z escape together, which checks each point; rows done again check their places."""
+    if (
+        len(picture) != JULIA_SIDE**2
+        or picture != picture[::-1]
+        or not all(
+            picture.startswith(julia_row(row), row * JULIA_SIDE) for row in range(0, JULIA_SIDE, 16)
+        )
+    ):
+        raise Failure("the gathered fractal is wrong: MPI lost or changed data; check the network")
+
+
+def test_modules(job: SerialJob, checksums: dict[str, int]) -> dict[str, float]:
+    modules = list(checksums)
+    job.say("Pynamic: driver beginning... now importing modules")
+    _, own_import, job_import = timed(job, import_steps(modules))
+    job.say("Pynamic: driver finished importing all modules... visiting all module functions")
+    results, own_visit, job_visit = timed(job, visit_steps(modules))
+    check_checksums(job, checksums, results[1:-1])
+    job.say(f"Pynamic: module import time = {job_import:.6f} secs")
+    job.say(f"Pynamic: module visit time = {job_visit:.6f} secs")
+    job.say("Pynamic: module test passed!\n")
+    return {"import": own_import, "visit": own_visit}
+
+
+def test_mpi(job: SerialJob) -> dict[str, float]:
+    job.say("Pynamic: testing mpi capability...\n")
+    [strips], own_time, job_time = timed(job, {"computing the fractal": lambda: julia_strips(job)})
+    if job.rank == 0:
+        check_julia(b"".join(strips))
+    job.say(f"Pynamic: fractal mpi time = {job_time:.6f} secs")
+    job.say("Pynamic: mpi test passed!\n")
+    return {"fractal": own_time}
+
+
+def report_spread(job: SerialJob, own_times: dict[str, float]) -> None:
+    ranks = job.gather(own_times)
+    for phase in own_times if job.rank == 0 else ():
+        times = [rank[phase] for rank in ranks if phase in rank]
+        job.say(
+            f"dsoforge: {phase:<7} min {min(times):.6f} mean {sum(times) / len(times):.6f} "
+            f"max {max(times):.6f} secs over {len(times)} rank{'s' * (len(times) > 1)}"
+        )
+
+
+def benchmark(job: SerialJob, checksums: dict[str, int], began: float) -> None:
+    launched = launch_time(sys.argv[1:])
+    own_times = {}
+    job.say("Pynamic: Version 1.3.3")
+    job.say(f"Pynamic: run on {time.strftime('%m/%d/%y %H:%M:%S')} with {job.size} MPI tasks\n")
+    if launched is not None:
+        # A node's clock may be behind the launcher's, and parsers would drop the minus sign.
+        own_times["startup"] = max(began - launched, 0.0)
+        job.say(f"Pynamic: startup time = {own_times['startup']:.6f} secs")
+    own_times.update(test_modules(job, checksums))
+    if job.has_mpi:
+        own_times.update(test_mpi(job))
+    report_spread(job, own_times)
+
+
+def main(version: str, free_threaded: bool, checksums: dict[str, int]) -> None:
+    began = time.time()
+    folder = os.path.dirname(os.path.realpath(__file__))
+    if sys.path[:1] != [folder]:
+        sys.path.insert(0, folder)
+
+    job = join_job()
+    try:
+        check_launcher(job)
+        check_layout(free_threaded)
+        benchmark(job, checksums, began)
+        job.say(f"dsoforge: this set was made by dsoforge {version}, not by Pynamic")
+        job.say(f"dsoforge: ran on Python {sys.version.split()[0]} with {job.kind}")
+    except Exception as error:
+        cause = str(error) if isinstance(error, Failure) else repr(error)
+        # One write, so that the lines of several ranks do not mix.
+        sys.stderr.write(f"dsoforge: {f'rank {job.rank}: ' * (job.size > 1)}{cause}\n")
+        sys.stderr.flush()
+        job.abort()

@@ -1,0 +1,40 @@
+#include "pyglue/script.h"
+
+#include "elfgen/base/memory.h"
+#include "elfgen/base/version.h"
+#include "pyglue/embed.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+EMBED_TEXT(driver_source, "pyglue/driver.py");
+
+// All that differs from set to set is in the arguments of this one call.
+static void print_main_call(FILE *stream, const struct script *script)
+{
+    fprintf(stream,
+            "\n\nif __name__ == \"__main__\":\n"
+            "    main(version=\"%s\", free_threaded=%s, checksums={\n",
+            DSOFORGE_VERSION, script->free_threaded ? "True" : "False");
+    for (size_t i = 0; i < script->module_count; i++)
+        fprintf(stream, "        \"%s\": 0x%08" PRIx32 ",\n", script->modules[i].name,
+                script->modules[i].checksum);
+    fputs("    })\n", stream);
+}
+
+char *script_text(const struct script *script)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        out_of_memory();
+
+    fputs(driver_source, stream);
+    print_main_call(stream, script);
+
+    bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed || !text)
+        out_of_memory();
+    return text;
+}
