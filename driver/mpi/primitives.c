@@ -1,0 +1,132 @@
+// MPI's default error handler ends the job, so no result of an MPI call needs a check. A rank that
+// raises an exception here leaves the others waiting, until its exit aborts them.
+#include "driver/mpi/primitives.h"
+
+#include "driver/mpi/crash.h"
+#include "driver/mpi/job.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <stdlib.h>
+
+static PyObject *none(void)
+{
+    return Py_BuildValue("");
+}
+
+static PyObject *too_long(void)
+{
+    return PyErr_Format(PyExc_OverflowError, "MPI moves under 2 GiB at once; send it in parts");
+}
+
+static PyObject *place(PyObject *module, PyObject *arguments)
+{
+    (void)module, (void)arguments;
+    return Py_BuildValue("ii", job_rank(), job_size());
+}
+
+static PyObject *wtime(PyObject *module, PyObject *arguments)
+{
+    (void)module, (void)arguments;
+    return Py_BuildValue("d", MPI_Wtime());
+}
+
+static PyObject *barrier(PyObject *module, PyObject *arguments)
+{
+    (void)module, (void)arguments;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return none();
+}
+
+static PyObject *bcast(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *message;
+    int root;
+    if (!PyArg_ParseTuple(arguments, "Si", &message, &root))
+        return NULL;
+    long size = PyBytes_Size(message);
+    MPI_Bcast(&size, 1, MPI_LONG, root, MPI_COMM_WORLD);
+    if (size > INT_MAX)
+        return too_long();
+
+    PyObject *copy =
+        job_rank() == root ? Py_BuildValue("O", message) : PyBytes_FromStringAndSize(NULL, size);
+    if (copy)
+        MPI_Bcast(PyBytes_AsString(copy), (int)size, MPI_BYTE, root, MPI_COMM_WORLD);
+    return copy;
+}
+
+// Every rank's bytes, end to end, or none where `senders` is zero. The tables have that length.
+static PyObject *gather_with(PyObject *message, int root, int senders, int *sizes, int *offsets)
+{
+    int size = (int)PyBytes_Size(message);
+    MPI_Gather(&size, 1, MPI_INT, sizes, 1, MPI_INT, root, MPI_COMM_WORLD);
+
+    int total = 0;
+    for (int rank = 0; rank < senders; rank++) {
+        offsets[rank] = total;
+        if (__builtin_add_overflow(total, sizes[rank], &total))
+            return too_long();
+    }
+
+    PyObject *all = PyBytes_FromStringAndSize(NULL, total);
+    if (all)
+        MPI_Gatherv(PyBytes_AsString(message), size, MPI_BYTE, PyBytes_AsString(all), sizes,
+                    offsets, MPI_BYTE, root, MPI_COMM_WORLD);
+    return all;
+}
+
+static PyObject *gather(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *message;
+    int root;
+    if (!PyArg_ParseTuple(arguments, "Si", &message, &root))
+        return NULL;
+    if (PyBytes_Size(message) > INT_MAX)
+        return too_long();
+    if (job_rank() != root)
+        return gather_with(message, root, 0, NULL, NULL);
+
+    int senders = job_size();
+    int *tables = calloc(senders, 2 * sizeof *tables);
+    if (!tables)
+        return PyErr_NoMemory();
+    PyObject *all = gather_with(message, root, senders, tables, tables + senders);
+    free(tables);
+    return all;
+}
+
+static PyObject *abort_job(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    int status;
+    if (!PyArg_ParseTuple(arguments, "i", &status))
+        return NULL;
+    job_abort(status);
+}
+
+static PyObject *call_watched(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    const char *activity;
+    PyObject *action;
+    if (!PyArg_ParseTuple(arguments, "sO", &activity, &action))
+        return NULL;
+    const char *outer = crash_note_activity(activity);
+    PyObject *result = PyObject_CallObject(action, NULL);
+    crash_note_activity(outer);
+    return result;
+}
+
+PyMethodDef mpi_primitives[] = {
+    {"place", place, METH_NOARGS, "This rank, and the number of ranks."},
+    {"wtime", wtime, METH_NOARGS, "Seconds since some moment in the past."},
+    {"barrier", barrier, METH_NOARGS, "Waits for every rank."},
+    {"bcast", bcast, METH_VARARGS, "The root's bytes."},
+    {"gather", gather, METH_VARARGS, "Every rank's bytes, end to end, on the root."},
+    {"abort", abort_job, METH_VARARGS, "Ends every rank with a status."},
+    {"call_watched", call_watched, METH_VARARGS, "Calls an action; a crash names the activity."},
+    {0},
+};
