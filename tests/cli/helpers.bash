@@ -39,9 +39,19 @@ small_set() {
     dsoforge gen 6 20 -e -u 2 20 -o "$@" >/dev/null
 }
 
+# json FILE EXPRESSION: prints a Python expression over the keys of a JSON object.
+json() {
+    python3 -c 'import json, sys; print(eval(sys.argv[2], json.load(open(sys.argv[1]))))' "$@"
+}
+
 # The interpreter that a set was made for.
 python_of() {
-    jq -r .python.executable "$1/dsoforge.json"
+    json "$1/dsoforge.json" 'python["executable"]'
+}
+
+# drive FOLDER: runs a set's driver in one plain interpreter, which checks every checksum.
+drive() {
+    "$(python_of "$1")" "$1/pynamic_driver.py"
 }
 
 # Every entry below a folder, then a digest of every file.

@@ -1,0 +1,9 @@
+// A command takes the words after its name, which end with NULL, and returns the exit status.
+// Unless that is STATUS_OK it leaves a message, which main prints.
+#pragma once
+
+#include "elfgen/base/error.h"
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+
+enum status gen_command(char *const *words, struct error *error);

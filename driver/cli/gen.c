@@ -1,0 +1,109 @@
+// dsoforge gen: options -> spec -> plan -> files in a staging folder -> the set.
+#include "driver/build/manifest.h"
+#include "driver/build/staging.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/gen_options.h"
+#include "driver/cli/gen_report.h"
+#include "driver/cli/installation.h"
+#include "driver/cli/progress.h"
+#include "driver/cli/signals.h"
+#include "driver/cli/units.h"
+#include "elfgen/base/parallel.h"
+
+#include <string.h>
+
+struct job {
+    struct gen_options options;
+    struct plan plan;
+    struct installation installation;
+    struct staging staging;
+    struct built_set set;
+    const atomic_int *interruption;
+    double seconds[PHASES], phase_start;
+};
+
+static void end_phase(struct job *job, enum phase phase)
+{
+    double now = seconds_now();
+    job->seconds[phase] = now - job->phase_start;
+    job->phase_start = now;
+}
+
+static bool check_space(const struct job *job, struct error *error)
+{
+    uint64_t needed = job->plan.summary.disk_bytes, available = staging_free_space(&job->staging);
+    return needed <= available ||
+           fail(error,
+                "the set needs about %s%s, and %.600s has %s free; free some space, choose "
+                "another folder, or ask for a smaller set",
+                with_unit(needed).text, job->staging.earlier.count ? " beside the earlier one" : "",
+                job->options.folder, with_unit(available).text);
+}
+
+static bool build_files(struct job *job, struct error *error)
+{
+    struct progress progress;
+    progress_start(&progress, job->plan.summary.disk_bytes);
+    struct build_request request = {
+        .folder = job->staging.fresh,
+        .workers = (unsigned)job->options.workers,
+        .python = &job->installation.python,
+        .runtime = job->installation.runtime,
+        .written = &progress.done,
+        .interruption = job->interruption,
+    };
+    bool ok = build_set(&job->plan, &request, &job->set, error) &&
+              manifest_write(request.folder, &job->plan.spec, request.python, &job->set, error);
+    progress_stop(&progress);
+    if (*job->interruption)
+        return fail(error, "stopped by a signal (%s); %.800s is as it was",
+                    strsignal(*job->interruption), job->options.folder);
+    return ok;
+}
+
+static bool write_set(struct job *job, struct error *error)
+{
+    job->interruption = signals_catch();
+    bool ok =
+        staging_open(&job->staging, job->options.folder, (unsigned)job->options.workers, error) &&
+        check_space(job, error) && build_files(job, error);
+    end_phase(job, PHASE_WRITE);
+    ok = ok && staging_publish(&job->staging, &job->set, error);
+    end_phase(job, PHASE_REPLACE);
+    staging_close(&job->staging);
+    end_phase(job, PHASE_CLEAN);
+    return ok;
+}
+
+static void report(const struct job *job)
+{
+    struct gen_report report = {
+        .plan = &job->plan,
+        .folder = job->options.dry_run ? NULL : job->options.folder,
+        .seconds = job->options.time ? job->seconds : NULL,
+        .workers = (unsigned)job->options.workers,
+    };
+    (job->options.json ? gen_report_json : gen_report_text)(&report);
+}
+
+enum status gen_command(char *const *words, struct error *error)
+{
+    struct job job = {.phase_start = seconds_now()};
+    if (!gen_options_parse(&job.options, words, error))
+        return STATUS_USAGE;
+    if (job.options.help) {
+        gen_options_explain();
+        return STATUS_OK;
+    }
+
+    bool ok = plan_solve(&job.plan, &job.options.spec, error);
+    end_phase(&job, PHASE_PLAN);
+    if (ok && !job.options.dry_run)
+        ok = installation_load(&job.installation, error) && write_set(&job, error);
+    if (ok)
+        report(&job);
+    built_set_free(&job.set);
+    installation_free(&job.installation);
+    plan_free(&job.plan);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}

@@ -1,0 +1,83 @@
+#include "driver/cli/commands.h"
+#include "driver/cli/signals.h"
+#include "driver/cli/spelling.h"
+#include "elfgen/base/memory.h"
+#include "elfgen/base/version.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *help;
+    enum status (*run)(char *const *words, struct error *error);
+} commands[] = {
+    {"gen", "write a library set from Pynamic's arguments, size targets or a preset", gen_command},
+};
+
+static enum status print_help(void)
+{
+    puts("Usage: dsoforge COMMAND [ARGUMENTS]\n"
+         "       dsoforge --help | --version\n"
+         "\n"
+         "Writes Pynamic-like sets of shared libraries directly as ELF, with no compiler.\n"
+         "\n"
+         "Commands:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-8s %s\n", commands[i].name, commands[i].help);
+    puts("\n`dsoforge COMMAND --help` lists a command's options.");
+    return STATUS_OK;
+}
+
+static enum status refuse_command(const char *word, struct error *error)
+{
+    struct guess guess = {.word = word};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        guess_offer(&guess, commands[i].name);
+    if (guess.best)
+        fail(error, "unknown command '%.80s'; did you mean `dsoforge %s`?", word, guess.best);
+    else if (word[0] == '-')
+        fail(error, "a command must come before %.80s; `dsoforge --help` lists them", word);
+    else
+        fail(error, "unknown command '%.80s'; `dsoforge --help` lists the commands", word);
+    return STATUS_USAGE;
+}
+
+static enum status run_command(const char *name, char *const *words, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(words, error);
+    return refuse_command(name, error);
+}
+
+static enum status run(char *const *words, struct error *error)
+{
+    const char *first = words[0];
+    if (!first) {
+        fail(error, "name a command, as in `dsoforge gen 20 100 -o set`; see `dsoforge --help`");
+        return STATUS_USAGE;
+    }
+    if (strcmp(first, "--version") == 0) {
+        puts("dsoforge " DSOFORGE_VERSION);
+        return STATUS_OK;
+    }
+    if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
+        return words[1] ? run_command(words[1], (char *[]){"--help", NULL}, error) : print_help();
+    return run_command(first, words + 1, error);
+}
+
+int main(int argc, char **argv)
+{
+    struct error error;
+    enum status status = run(argv + (argc > 0), &error);
+    if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        fail(&error, "cannot write to standard output: %s", strerror(errno));
+        status = STATUS_FAILED;
+    }
+    if (status != STATUS_OK) {
+        fprintf(stderr, "dsoforge: %s\n", error.message);
+        signals_pass_on();
+    }
+    return (int)status;
+}

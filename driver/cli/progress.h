@@ -1,0 +1,21 @@
+// A progress bar on standard error, where that is a terminal.
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct progress {
+    atomic_uint_fast64_t done; // bytes; workers add to it
+    uint64_t total;
+    bool shown;
+    pthread_t painter;
+    sem_t finished;
+};
+
+void progress_start(struct progress *progress, uint64_t total);
+
+// Erases the bar.
+void progress_stop(struct progress *progress);
