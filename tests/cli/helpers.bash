@@ -59,7 +59,8 @@ fingerprint() {
     (cd "$1" && find . | sort && find . -type f -exec sha256sum {} + | sort)
 }
 
-# measure FOLDER text|data|debug|symtab|strtab|total: bytes in a set's libraries, by binutils.
+# measure FOLDER CLASS: bytes in the libraries of a set, by binutils. CLASS is text, data, total,
+# or how the names of sections begin: debug, symtab, strtab.
 measure() {
     local libraries=("$1"/libmodule*.so)
     [[ ! -e $1/libutility0.so ]] || libraries+=("$1"/libutility*.so)
@@ -74,4 +75,9 @@ measure() {
         while read -r bytes; do sum=$((sum + bytes)); done
         echo "$sum"
     }
+}
+
+# traced [STRACE OPTION...] COMMAND...: logs to ./trace. LeakSanitizer cannot work under a tracer.
+traced() {
+    ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o trace "$@"
 }
