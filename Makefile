@@ -11,7 +11,7 @@
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev
 PACKAGES += mpich libmpich-dev python3-dev
 # For the tests
-PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace jq
+PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
