@@ -59,9 +59,10 @@ static inline uint8_t *put_sleb(uint8_t *at, int64_t value)
     return put_u8(at, value & 0x7f);
 }
 
-// A LEB128 number below 2^27, signed or not, padded to four bytes so that its size is known.
-static inline uint8_t *put_leb4(uint8_t *at, uint32_t value)
+// LEB128, signed or not, padded to five bytes so that its size does not depend on its value.
+static inline uint8_t *put_leb5(uint8_t *at, uint32_t value)
 {
-    return put_u32(at, (value & 0x7f) | (value << 1 & 0x7f00) | (value << 2 & 0x7f0000) |
-                           (value << 3 & 0x7f000000) | 0x808080);
+    at = put_u32(at, (value & 0x7f) | (value << 1 & 0x7f00) | (value << 2 & 0x7f0000) |
+                         (value << 3 & 0x7f000000) | 0x80808080);
+    return put_u8(at, value >> 28);
 }

@@ -38,14 +38,15 @@ static inline uint64_t scaled(uint64_t amount, uint64_t part, uint64_t whole)
 // Hands out an amount in proportion to weights that add up to `weight`, with nothing left over.
 struct dealer {
     uint64_t amount, weight;
+    uint64_t dealt_amount, dealt_weight;
 };
 
 static inline uint64_t deal(struct dealer *dealer, uint64_t weight)
 {
-    uint64_t share = scaled(dealer->amount, weight, dealer->weight);
-    dealer->amount -= share;
-    dealer->weight -= weight;
-    return share;
+    uint64_t before = dealer->dealt_amount;
+    dealer->dealt_weight += weight;
+    dealer->dealt_amount = scaled(dealer->amount, dealer->dealt_weight, dealer->weight);
+    return dealer->dealt_amount - before;
 }
 
 static inline unsigned decimal_digits(uint32_t n)

@@ -1,0 +1,44 @@
+#include "elfgen/base/name_table.h"
+
+#include "elfgen/base/random.h"
+
+#include <string.h>
+
+struct name_entry {
+    const char *name;
+    uint32_t number;
+};
+
+static struct name_entry *find(const struct name_table *table, const char *name)
+{
+    // Numbered names have neighbouring hashes, which linear probing would pile up.
+    size_t at = keyed(gnu_hash(GNU_HASH_SEED, name, strlen(name)), 0);
+    for (;; at++) {
+        struct name_entry *entry = &table->entries[at & (table->capacity - 1)];
+        if (!entry->name || strcmp(entry->name, name) == 0)
+            return entry;
+    }
+}
+
+static void grow(struct name_table *table, struct arena *arena)
+{
+    struct name_table old = *table;
+    table->capacity = old.capacity ? 2 * old.capacity : 16;
+    table->entries = ARENA_NEW(arena, struct name_entry, table->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].name)
+            *find(table, old.entries[i].name) = old.entries[i];
+}
+
+uint32_t name_table_intern(struct name_table *table, struct arena *arena, const char *name,
+                           uint32_t fresh)
+{
+    if (2 * table->count >= table->capacity)
+        grow(table, arena);
+    struct name_entry *entry = find(table, name);
+    if (!entry->name) {
+        *entry = (struct name_entry){name, fresh};
+        table->count++;
+    }
+    return entry->number;
+}

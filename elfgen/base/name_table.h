@@ -1,0 +1,30 @@
+// Numbers names in the order in which they are first seen. A zeroed table is empty.
+#pragma once
+
+#include "elfgen/base/memory.h"
+
+#include <stdint.h>
+
+struct name_table {
+    struct name_entry *entries;
+    size_t count, capacity;
+};
+
+// The number that `name` has, or else `fresh`, which it then has. The table keeps the pointer.
+uint32_t name_table_intern(struct name_table *table, struct arena *arena, const char *name,
+                           uint32_t fresh);
+
+// Bernstein's hash, which is also that of .gnu.hash. Start from GNU_HASH_SEED.
+enum { GNU_HASH_SEED = 5381 };
+
+static inline uint32_t gnu_hash_byte(uint32_t hash, uint8_t byte)
+{
+    return hash * 33 + byte;
+}
+
+static inline uint32_t gnu_hash(uint32_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = gnu_hash_byte(hash, ((const uint8_t *)bytes)[i]);
+    return hash;
+}

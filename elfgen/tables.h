@@ -1,0 +1,58 @@
+// The steps of image_new, in order. Each appends the chunks of a few sections.
+#pragma once
+
+#include "elfgen/output.h"
+
+// Entries in a chunk. So few that a chunk of fixed-size entries needs to ask for room only once.
+enum { TABLE_SLICE = 2048 };
+_Static_assert(TABLE_SLICE * sizeof(Elf64_Sym) <= SINK_ROOM, "a slice must fit");
+
+static inline uint8_t *put_rela(uint8_t *at, uint64_t place, uint32_t symbol, uint32_t type,
+                                uint64_t addend)
+{
+    return put_u64(put_u64(put_u64(at, place), ELF64_R_INFO((uint64_t)symbol, type)), addend);
+}
+
+void add_symbols(struct image *image);
+void add_data(struct image *image);
+void add_code(struct image *image);
+void add_unwind_tables(struct image *image);
+void add_plt(struct image *image);
+void add_hash_tables(struct image *image); // which decides the order of the dynamic symbols
+void add_dynamic_section(struct image *image);
+void add_versions(struct image *image);
+void add_dynamic_symbols(struct image *image);
+void add_relocations(struct image *image);
+void add_symbol_table(struct image *image);
+void add_notes(struct image *image);
+
+// Appends the fragment's bytes for a section, and notes where.
+void add_fragment_bytes(struct image *image, struct part *part, enum section_id section);
+
+// Bytes that look like data, and shrink about as much.
+void add_noise(struct image *image, enum section_id section, const struct library *library,
+               uint64_t size);
+
+// The sole chunk of a section, whose size the census gives.
+void add_whole_section(struct image *image, enum section_id section, chunk_filler *fill);
+
+// Gives an import its version index. `next` counts the indexes given out, from 0.
+void version_imports(const struct library *library, const struct library *provider,
+                     const struct link *link, struct symbol *symbols, uint32_t *next);
+uint64_t version_names_size(const struct census *census);
+
+// Among needed_names.
+uint32_t need_position(const struct fragment *head, uint32_t need);
+
+uint32_t elf_hash(const uint8_t *name);
+
+// The headers' steps within image_lay_out.
+void list_section_headers(struct image *image);
+void list_segments(struct image *image);
+void add_file_headers(struct image *image);
+uint32_t segment_count(const struct census *census);
+
+// Returns its index.
+uint32_t add_section_header(struct image *image, const char *name, Elf64_Shdr header);
+Elf64_Shdr section_header(const struct image *image, const struct section *section);
+chunk_filler fill_file_headers, fill_section_headers, fill_header_names;
