@@ -1,0 +1,67 @@
+// The numbers of DWARF 5, chapter 7, that we write. Two libraries install a dwarf.h, in different
+// places, so neither is relied on.
+#pragma once
+
+enum {
+    DW_TAG_array_type = 0x01,
+    DW_TAG_enumeration_type = 0x04,
+    DW_TAG_formal_parameter = 0x05,
+    DW_TAG_member = 0x0d,
+    DW_TAG_pointer_type = 0x0f,
+    DW_TAG_compile_unit = 0x11,
+    DW_TAG_structure_type = 0x13,
+    DW_TAG_typedef = 0x16,
+    DW_TAG_subrange_type = 0x21,
+    DW_TAG_base_type = 0x24,
+    DW_TAG_enumerator = 0x28,
+    DW_TAG_subprogram = 0x2e,
+    DW_TAG_variable = 0x34,
+};
+
+enum {
+    DW_AT_sibling = 0x01,
+    DW_AT_location = 0x02,
+    DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
+    DW_AT_stmt_list = 0x10,
+    DW_AT_low_pc = 0x11,
+    DW_AT_high_pc = 0x12,
+    DW_AT_language = 0x13,
+    DW_AT_comp_dir = 0x1b,
+    DW_AT_const_value = 0x1c,
+    DW_AT_producer = 0x25,
+    DW_AT_prototyped = 0x27,
+    DW_AT_upper_bound = 0x2f,
+    DW_AT_data_member_location = 0x38,
+    DW_AT_decl_file = 0x3a,
+    DW_AT_decl_line = 0x3b,
+    DW_AT_encoding = 0x3e,
+    DW_AT_external = 0x3f,
+    DW_AT_frame_base = 0x40,
+    DW_AT_type = 0x49,
+    DW_AT_ranges = 0x55,
+};
+
+enum {
+    DW_FORM_addr = 0x01,
+    DW_FORM_data2 = 0x05,
+    DW_FORM_data4 = 0x06,
+    DW_FORM_data8 = 0x07,
+    DW_FORM_string = 0x08,
+    DW_FORM_data1 = 0x0b,
+    DW_FORM_strp = 0x0e,
+    DW_FORM_udata = 0x0f,
+    DW_FORM_ref4 = 0x13,
+    DW_FORM_ref8 = 0x14,
+    DW_FORM_sec_offset = 0x17,
+    DW_FORM_exprloc = 0x18,
+    DW_FORM_flag_present = 0x19,
+};
+
+enum { DW_ATE_float = 4, DW_ATE_signed = 5, DW_ATE_signed_char = 6, DW_ATE_unsigned = 7 };
+enum { DW_OP_fbreg = 0x91, DW_OP_call_frame_cfa = 0x9c };
+enum { DW_UT_compile = 1, DW_LANG_C99 = 0x0c };
+enum { DW_LNS_copy = 1, DW_LNS_advance_pc, DW_LNS_advance_line, DW_LNS_set_prologue_end = 10 };
+enum { DW_LNE_end_sequence = 1, DW_LNE_set_address };
+enum { DW_LNCT_path = 1, DW_LNCT_directory_index };
+enum { DW_RLE_end_of_list = 0, DW_RLE_start_end = 6 };

@@ -1,0 +1,99 @@
+// A module is a definition in writable memory and two short functions. Python's own symbols stay
+// undefined and only its stable ABI is called, so one set imports under every CPython from 3.8 on.
+#include "pyglue/module.h"
+
+#include "elfgen/base/bytes.h"
+#include "elfgen/x86_64/assembler.h"
+
+// PyModuleDef, from Include/moduleobject.h. Only the object header before m_name differs.
+struct definition_layout {
+    uint8_t size, name, methods, slots;
+    uint8_t count_offset; // of the reference count, and the value of a static object's
+    uint32_t count;
+};
+
+static const struct definition_layout with_gil = {104, 40, 64, 72, 0, 1};
+static const struct definition_layout without_gil = {120, 56, 80, 88, 12, UINT32_MAX};
+
+// PyMethodDef and PyModuleDef_Slot. A zeroed element ends each array.
+enum { METHOD_SIZE = 32, METHOD_FUNCTION = 8, METHOD_FLAGS = 16, METH_NOARGS = 4 };
+enum { PY_MOD_GIL = 4, PY_MOD_GIL_NOT_USED = 1 };
+
+static struct target add_method_table(struct fragment *fragment, const char *name,
+                                      struct target function)
+{
+    uint8_t bytes[2 * METHOD_SIZE] = {[METHOD_FLAGS] = METH_NOARGS};
+    struct target table = fragment_add(fragment, SEC_DATA, bytes, sizeof bytes);
+    fragment_refer(fragment, table, REF_POINTER, fragment_string(fragment, name));
+    fragment_refer(fragment, place_after(table, METHOD_FUNCTION), REF_POINTER, function);
+    return table;
+}
+
+static void add_module(struct fragment *fragment, const char *method, struct target function,
+                       bool free_threaded)
+{
+    const struct definition_layout *layout = free_threaded ? &without_gil : &with_gil;
+    const char *name = fragment->library->name;
+    struct target methods = add_method_table(fragment, method, function);
+
+    uint8_t bytes[128] = {0};
+    put_u32(bytes + layout->count_offset, layout->count);
+    struct target definition = fragment_add(fragment, SEC_DATA, bytes, layout->size);
+    fragment_refer(fragment, place_after(definition, layout->name), REF_POINTER,
+                   fragment_string(fragment, name));
+    fragment_refer(fragment, place_after(definition, layout->methods), REF_POINTER, methods);
+    // Without this slot a free-threaded Python turns the GIL on. Older ones refuse it.
+    if (free_threaded) {
+        const uint64_t slots[4] = {PY_MOD_GIL, PY_MOD_GIL_NOT_USED};
+        fragment_refer(fragment, place_after(definition, layout->slots), REF_POINTER,
+                       fragment_add(fragment, SEC_DATA, slots, sizeof slots));
+    }
+
+    struct target init =
+        asm_open(fragment, arena_join(fragment->arena, "PyInit_", name), STB_GLOBAL);
+    asm_address(fragment, 0, definition);
+    asm_call(fragment, fragment_label(fragment, "PyModuleDef_Init"));
+    asm_close(fragment, init);
+}
+
+static struct target open_method(struct fragment *fragment, const char *function)
+{
+    struct target method =
+        asm_open(fragment, arena_join(fragment->arena, "py_", function), STB_LOCAL);
+    asm_call(fragment, fragment_label(fragment, function));
+    return method;
+}
+
+void add_entry_module(struct fragment *fragment, bool free_threaded)
+{
+    const char *entry = arena_join(fragment->arena, fragment->library->name, "_entry");
+    struct target method = open_method(fragment, entry);
+    asm_pass_result(fragment);
+    asm_call(fragment, fragment_label(fragment, "PyLong_FromUnsignedLong"));
+    asm_close(fragment, method);
+    add_module(fragment, entry, method, free_threaded);
+}
+
+void add_marker_module(struct fragment *fragment, const char *function, bool free_threaded)
+{
+    asm_close(fragment, asm_open(fragment, function, STB_GLOBAL));
+    struct target method = open_method(fragment, function);
+    // An empty format gives None, with no reference count for us to touch.
+    asm_address(fragment, 0, fragment_string(fragment, ""));
+    asm_call_variadic(fragment, fragment_label(fragment, "Py_BuildValue"));
+    asm_close(fragment, method);
+    add_module(fragment, function, method, free_threaded);
+}
+
+struct target add_builtin_modules(struct fragment *fragment, const char *const *names, size_t count)
+{
+    struct target table = fragment_here(fragment, SEC_DATA_REL_RO);
+    for (size_t i = 0; i < count; i++) {
+        const char *init = arena_join(fragment->arena, "PyInit_", names[i]);
+        fragment_pointer(fragment, SEC_DATA_REL_RO, REF_POINTER,
+                         fragment_string(fragment, names[i]));
+        fragment_pointer(fragment, SEC_DATA_REL_RO, REF_POINTER, fragment_label(fragment, init));
+    }
+    fragment_add(fragment, SEC_DATA_REL_RO, NULL, 2 * sizeof(Elf64_Addr));
+    return table;
+}

@@ -1,0 +1,15 @@
+// What makes a library a CPython module, and an executable a Python with MPI.
+#pragma once
+
+#include "elfgen/fragment.h"
+
+// Adds PyInit_<library>, with one method of the same name as the library's entry, which returns
+// the entry's checksum.
+void add_entry_module(struct fragment *fragment, bool free_threaded);
+
+// The same with a function that does nothing, for a debugger to stop in, and a method to call it.
+void add_marker_module(struct fragment *fragment, const char *function, bool free_threaded);
+
+// Appends a table of the modules, as struct builtin_module has it, and returns its place.
+struct target add_builtin_modules(struct fragment *fragment, const char *const *names,
+                                  size_t count);
