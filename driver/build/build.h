@@ -23,7 +23,7 @@ struct built_file {
 
 struct built_set {
     struct built_file *files;
-    size_t count;
+    size_t count, capacity;
     struct arena arena;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/plan/spec.h"
-#include "elfgen/base/memory.h"
+#include "dwarfgen/debug.h"
 
 // What the solver chose and what it had to give up, for the closing report.
 struct plan_summary {
@@ -21,7 +21,9 @@ struct plan_summary {
 struct plan {
     struct spec spec;
     struct plan_summary summary;
-    struct workload *workload;
+    struct workload workload; // modules, utilities, and then libmodulebegin and libmodulefinal
+    const struct debug_kit *debug;
+    uint64_t *imported; // for each library, how many times others import a function of it
     struct arena arena;
 };
 
@@ -29,3 +31,15 @@ struct plan {
 // Call plan_free whatever the result.
 bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error);
 void plan_free(struct plan *plan);
+
+static inline uint32_t plan_files(const struct plan *plan)
+{
+    return plan->summary.modules + plan->summary.utilities;
+}
+
+// A library's fragment, with the glue that its part in the set calls for.
+struct fragment *plan_fragment(const struct plan *plan, const struct library *library,
+                               enum binding_time binding, struct arena *arena);
+
+// What each module's entry returns.
+void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksums);

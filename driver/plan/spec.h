@@ -23,6 +23,7 @@ struct spec {
     bool extern_calls;
     bool print;
     struct sizes targets; // each may be UNSET
+    bool free_threaded;   // follows from the interpreter, and so has no row
 };
 
 // A row for each member. A new member needs a row and a default, and nothing else, to be an option.

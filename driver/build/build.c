@@ -1,0 +1,99 @@
+#include "driver/build/builder.h"
+#include "elfgen/base/parallel.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct built_file *add_file(struct builder *builder, const char *name, enum file_role role)
+{
+    struct built_set *set = builder->set;
+    if (set->count == set->capacity)
+        set->files =
+            arena_grow(&set->arena, set->files, &set->capacity, set->count + 1, sizeof *set->files);
+    set->files[set->count] =
+        (struct built_file){.name = arena_join(&set->arena, name, ""), .role = role};
+    return &set->files[set->count++];
+}
+
+static bool check_sizes(const struct library *library, const struct image *image,
+                        struct error *error)
+{
+    struct sizes sizes = image_sizes(image);
+    for (int kind = 0; kind < SIZE_CLASSES; kind++)
+        if (sizes.of[kind] != library->sizes.of[kind])
+            return fail(error,
+                        "the %s of %s came to %" PRIu64 " bytes where %" PRIu64 " were planned; "
+                        "this is a bug in dsoforge, please report it with the command",
+                        size_class_name(kind), library->name, sizes.of[kind],
+                        library->sizes.of[kind]);
+    return true;
+}
+
+static bool write_library(const struct builder *builder, size_t index, unsigned worker,
+                          struct error *error)
+{
+    const struct plan *plan = builder->plan;
+    const struct library *library = &plan->workload.libraries[index];
+    struct arena *arena = &builder->workers[worker == ALL_WORKERS ? 0 : worker].arena;
+    arena_reset(arena);
+    struct fragment *fragment = plan_fragment(plan, library, BOUND_BY_LOADER, arena);
+    struct image *image = image_new(arena, &fragment, 1);
+    debug_attach(image, plan->debug, false);
+    return image_lay_out(image, error) && check_sizes(library, image, error) &&
+           write_image(builder, worker, image, &builder->set->files[index], error);
+}
+
+// Whether one worker would still be at it long after the others had finished.
+static bool is_for_all(const struct builder *builder, size_t index)
+{
+    enum { WORTH_SHARING = 32 << 20 };
+    uint64_t size = builder->plan->workload.libraries[index].sizes.of[SIZE_TOTAL];
+    uint64_t fair_share = builder->plan->summary.sizes.of[SIZE_TOTAL] / builder->request->workers;
+    return size > max_u64(WORTH_SHARING, fair_share * 3 / 2);
+}
+
+static bool write_own_library(void *context, size_t index, unsigned worker, struct error *error)
+{
+    return is_for_all(context, index) || write_library(context, index, worker, error);
+}
+
+static bool write_libraries(struct builder *builder, struct error *error)
+{
+    const struct plan *plan = builder->plan;
+    for (uint32_t i = 0; i < plan->workload.count; i++) {
+        struct built_file *file =
+            add_file(builder, plan->workload.libraries[i].file_name, ROLE_LIBRARY);
+        file->has_checksum = i < plan->summary.modules;
+        file->checksum = file->has_checksum ? builder->checksums[i] : 0;
+    }
+    for (uint32_t i = 0; i < plan->workload.count; i++)
+        if (is_for_all(builder, i) && !write_library(builder, i, ALL_WORKERS, error))
+            return false;
+    return parallel_for(builder->request->workers, plan->workload.count, write_own_library, builder,
+                        error);
+}
+
+bool build_set(const struct plan *plan, const struct build_request *request, struct built_set *set,
+               struct error *error)
+{
+    *set = (struct built_set){0};
+    struct builder builder = {
+        .plan = plan,
+        .request = request,
+        .set = set,
+        .workers = ARENA_NEW(&set->arena, struct worker, request->workers),
+        .checksums = ARENA_RAW(&set->arena, uint32_t, plan->summary.modules),
+    };
+    plan_checksums(plan, request->workers, builder.checksums);
+    bool ok = write_libraries(&builder, error) && write_programs(&builder, error);
+    for (unsigned i = 0; i < request->workers; i++) {
+        arena_free(&builder.workers[i].arena);
+        free(builder.workers[i].buffer);
+    }
+    return ok;
+}
+
+void built_set_free(struct built_set *set)
+{
+    arena_free(&set->arena);
+}

@@ -1,0 +1,188 @@
+// Works out what each entry returns, from the description alone. It shares no arithmetic with the
+// machine code, so the two agree only if the loader bound every call where the plan meant it to go.
+#include "driver/plan/plan.h"
+#include "elfgen/base/parallel.h"
+
+#include <stdlib.h>
+
+// `sum * factor + offset`: what any number of mixes with known values come to.
+struct mixes {
+    uint32_t factor, offset;
+};
+
+static struct mixes and_mix(struct mixes before, uint32_t value)
+{
+    return (struct mixes){mix(before.factor, 0), mix(before.offset, value)};
+}
+
+struct predictor {
+    const struct plan *plan;
+    struct mixes arguments[SIGNATURES];
+    uint32_t masks[SIGNATURES];
+    struct mixes loop;  // with a far call that returns 1
+    uint32_t **results; // of every function, for the libraries that others import from
+    struct arena *scratch;
+    uint32_t *checksums;
+};
+
+static void prepare(struct predictor *predictor)
+{
+    for (int i = 0; i < SIGNATURES; i++) {
+        const struct signature *signature = &predictor->plan->workload.catalog->signatures[i];
+        predictor->arguments[i] = (struct mixes){1, 0};
+        for (int k = 0; k < signature->arity; k++)
+            predictor->arguments[i] = and_mix(predictor->arguments[i], signature->arguments[k]);
+        predictor->masks[i] = signature->result == TYPE_FLOAT ? FLOAT_MASK : UINT32_MAX;
+    }
+    predictor->loop = (struct mixes){1, 0};
+    for (int round = 0; round < LOOP_ROUNDS; round++)
+        predictor->loop = and_mix(predictor->loop, 1);
+}
+
+static uint32_t opening_sum(const struct predictor *predictor, uint32_t signature, uint32_t key)
+{
+    return key * predictor->arguments[signature].factor + predictor->arguments[signature].offset;
+}
+
+// Leaves in `results` what each function's far call returns.
+static void find_far_results(const struct predictor *predictor, const struct library *library,
+                             uint32_t *results, struct arena *arena)
+{
+    uint32_t *imports = ARENA_RAW(arena, uint32_t, library->imports), *next = imports;
+    for (uint32_t i = 0, links = library_link_count(library); i < links; i++) {
+        struct link link = library_link(&predictor->plan->workload, library, i);
+        for (uint32_t k = 0; k < link.symbols; k++)
+            *next++ = predictor->results[link.provider][link.first + k];
+    }
+    struct import_walk walk = import_walk(library);
+    for (uint32_t i = 0; i < library->functions; i++)
+        results[i] = imports[next_import(&walk)];
+}
+
+// From the last function back, since each needs the result of the next.
+static void find_results(const struct predictor *predictor, const struct library *library,
+                         uint32_t *results, struct arena *arena)
+{
+    bool far = library->functions_import && library->imports;
+    if (far)
+        find_far_results(predictor, library, results, arena);
+    uint32_t depth = predictor->plan->workload.depth, link = library->functions % depth;
+    for (uint32_t i = library->functions; i--; link = (link ? link : depth) - 1) {
+        uint32_t signature = signature_index(library, i);
+        uint32_t sum = opening_sum(predictor, signature, function_key(library, i));
+        if (far)
+            sum = sum * predictor->loop.factor + results[i] * predictor->loop.offset;
+        if (link && i + 1 < library->functions)
+            sum = mix(sum, results[i + 1]);
+        results[i] = sum & predictor->masks[signature];
+    }
+}
+
+static uint32_t shared_result(const struct predictor *predictor, const struct library *caller,
+                              uint32_t function)
+{
+    const struct workload *workload = &predictor->plan->workload;
+    const struct library *winner = caller->linkage.symbolic ? caller : workload->libraries;
+    uint32_t signature = signature_index(&workload->shared, function);
+    return opening_sum(predictor, signature, function_key(winner, winner->functions + function)) &
+           predictor->masks[signature];
+}
+
+static uint32_t extern_result(const struct workload *workload, const struct library *library,
+                              uint32_t depth)
+{
+    uint32_t key = (uint32_t)library_key(library, FOR_EXTERN);
+    if (depth <= 1 || !library->follows_needs || !library->need_count)
+        return key;
+    return mix(key, extern_result(workload, &workload->libraries[library->needs[0]], depth - 1));
+}
+
+static uint32_t entry_result(const struct predictor *predictor, const struct library *library,
+                             struct arena *arena);
+
+static uint32_t take_step(const struct predictor *predictor, const struct library *library,
+                          const uint32_t *own, const struct step *step, uint32_t sum,
+                          struct arena *arena)
+{
+    const struct workload *workload = &predictor->plan->workload;
+    switch (step->kind) {
+    case STEP_CALL_OWN:
+    case STEP_CALL_IMPORT:
+    case STEP_CALL_POINTER:
+        if (step->library != library)
+            own = predictor->results[step->library - workload->libraries];
+        return mix(sum, own[step->function]);
+    case STEP_CALL_SHARED:
+        return mix(sum, shared_result(predictor, library, step->function));
+    case STEP_CALL_ENTRY:
+        return mix(sum, entry_result(predictor, step->library, arena));
+    case STEP_CALL_EXTERN:
+        return mix(sum, extern_result(workload, step->library, step->index));
+    case STEP_SUM_WORDS:
+        for (uint32_t i = 0; i < library->pointers.relative; i++)
+            sum = mix(sum, pointed_word(library, word_of_pointer(library, i)));
+        return sum;
+    case STEP_READ_TLS:
+    case STEP_WRITE_TLS:
+        return mix(sum, tls_byte(library));
+    default:
+        return sum;
+    }
+}
+
+static uint32_t entry_result(const struct predictor *predictor, const struct library *library,
+                             struct arena *arena)
+{
+    const struct workload *workload = &predictor->plan->workload;
+    uint32_t *own = predictor->results[library - workload->libraries];
+    if (!own)
+        find_results(predictor, library, own = ARENA_RAW(arena, uint32_t, library->functions),
+                     arena);
+    struct steps steps = entry_steps(workload, library, arena);
+    uint32_t sum = (uint32_t)library_key(library, FOR_ENTRY);
+    for (size_t i = 0; i < steps.list.count; i++)
+        sum = take_step(predictor, library, own, &steps.list.items[i], sum, arena);
+    return sum;
+}
+
+// The functions of a library that is imported from make no far calls, so any order will do.
+static bool predict_provider(void *context, size_t index, unsigned worker, struct error *error)
+{
+    (void)error;
+    const struct predictor *predictor = context;
+    if (predictor->results[index])
+        find_results(predictor, &predictor->plan->workload.libraries[index],
+                     predictor->results[index], &predictor->scratch[worker]);
+    return true;
+}
+
+static bool predict_module(void *context, size_t index, unsigned worker, struct error *error)
+{
+    (void)error;
+    const struct predictor *predictor = context;
+    arena_reset(&predictor->scratch[worker]);
+    predictor->checksums[index] = entry_result(
+        predictor, &predictor->plan->workload.libraries[index], &predictor->scratch[worker]);
+    return true;
+}
+
+void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksums)
+{
+    const struct workload *workload = &plan->workload;
+    struct arena arena = {0};
+    struct predictor predictor = {
+        .plan = plan,
+        .results = ARENA_NEW(&arena, uint32_t *, workload->count),
+        .scratch = ARENA_NEW(&arena, struct arena, workers),
+    };
+    predictor.checksums = checksums;
+    prepare(&predictor);
+    for (uint32_t i = 0; i < workload->count; i++)
+        if (plan->imported[i])
+            predictor.results[i] = ARENA_RAW(&arena, uint32_t, workload->libraries[i].functions);
+    parallel_for(workers, workload->count, predict_provider, &predictor, NULL);
+    parallel_for(workers, plan->summary.modules, predict_module, &predictor, NULL);
+    for (unsigned i = 0; i < workers; i++)
+        arena_free(&predictor.scratch[i]);
+    arena_free(&arena);
+}

@@ -1,0 +1,132 @@
+// Chooses the mean number of functions where the spec leaves it open.
+#include "driver/plan/solver.h"
+
+enum {
+    LEAST_MEAN = 2 * MEAN_UNIT,
+    PROBE_MEAN = 16 * MEAN_UNIT,
+    PLAIN_FUNCTIONS = 100,     // where no target says anything about them
+    STANDARD_FUNCTIONS = 1250, // Pynamic's
+    STANDARD_NAME_LENGTH = 88, // the llnl preset's
+    AWKWARD_NAME = 1024,
+};
+
+// The sizes that the set would have with no target. Where a strtab target is going to decide the
+// names, they are taken to be of a usual length.
+static struct sizes natural_sizes(struct solver *solver, uint64_t mean)
+{
+    const struct plan *plan = solver->plan;
+    solver_begin(solver, mean, false);
+    uint64_t strtab = solver_goal(solver, SIZE_STRTAB);
+    bool lengthened = strtab && strtab != UNSET && plan->spec.name_length == UNSET;
+    uint64_t added = lengthened ? STANDARD_NAME_LENGTH : 0;
+    struct sizes sum = {0};
+    for (uint32_t i = 0; i < plan->workload.count; i++) {
+        const struct library *library = &plan->workload.libraries[i];
+        const struct survey *survey = &solver->surveys[i];
+        uint64_t names = added * (library->functions + plan->imported[i]);
+        for (int kind = 0; kind < SIZE_TOTAL; kind++)
+            sum.of[kind] += library_measure(library, survey, kind);
+        sum.of[SIZE_TEXT] += names + excess(natural_code_size(library), survey->least_code);
+        sum.of[SIZE_STRTAB] += names;
+        sum.of[SIZE_DEBUG] += natural_debug_size(library, survey->function_names);
+    }
+    return sum;
+}
+
+static bool leads(const struct solver *solver, enum size_class kind)
+{
+    return solver_goal(solver, kind) && solver_goal(solver, kind) != UNSET;
+}
+
+// Of two classes, those that have a goal, as a set of bits.
+static unsigned with_goals(const struct solver *solver, enum size_class a, enum size_class b)
+{
+    return (leads(solver, a) ? 1U << a : 0) | (leads(solver, b) ? 1U << b : 0);
+}
+
+// The classes that say most about the number of functions.
+static unsigned leading_classes(const struct solver *solver)
+{
+    if (leads(solver, SIZE_SYMTAB))
+        return 1U << SIZE_SYMTAB;
+    unsigned classes = with_goals(solver, SIZE_TEXT, SIZE_STRTAB);
+    return classes ? classes : with_goals(solver, SIZE_DATA, SIZE_DEBUG);
+}
+
+// Sizes are close to linear in the mean, so a line through two points comes near. It aims a little
+// short: variables take up the last symbols, and their names the last bytes of strtab.
+static uint64_t extrapolate(const struct solver *solver, const struct sizes *least,
+                            const struct sizes *probe, uint64_t probe_mean)
+{
+    uint64_t mean = UNSET;
+    for (int kind = 0; kind < SIZE_TOTAL; kind++)
+        if (leading_classes(solver) >> kind & 1) {
+            uint64_t room = scaled(excess(solver_goal(solver, kind), least->of[kind]), 997, 1000);
+            uint64_t growth = max_u64(excess(probe->of[kind], least->of[kind]), 1);
+            mean = min_u64(mean, LEAST_MEAN + scaled(room, probe_mean - LEAST_MEAN, growth));
+        }
+    return mean;
+}
+
+static uint64_t wished_mean(struct solver *solver)
+{
+    const struct spec *spec = &solver->plan->spec;
+    uint64_t plain = (spec->functions == UNSET ? PLAIN_FUNCTIONS : spec->functions) * MEAN_UNIT;
+    if (!spec_has_targets(spec))
+        return plain;
+    struct sizes least = natural_sizes(solver, LEAST_MEAN);
+    unsigned classes = leading_classes(solver);
+    if (!classes)
+        return plain;
+
+    uint64_t most = min_u64(MOST_FUNCTIONS, MOST_FUNCTIONS_IN_SET / plan_files(solver->plan));
+    // Much data or debug data is no reason for many functions.
+    if (classes & (1U << SIZE_DATA | 1U << SIZE_DEBUG))
+        most = spec->functions == UNSET ? STANDARD_FUNCTIONS : spec->functions;
+    uint64_t mean = PROBE_MEAN;
+    for (int round = 0; round < 3 && mean > LEAST_MEAN; round++) {
+        struct sizes probe = natural_sizes(solver, mean);
+        uint64_t better = min_u64(extrapolate(solver, &least, &probe, mean), most * MEAN_UNIT);
+        // Close enough, and already surveyed.
+        if (better + better / 500 >= mean && better <= mean + mean / 100)
+            break;
+        mean = better;
+    }
+    return mean;
+}
+
+bool solver_attempt_least(struct solver *solver)
+{
+    bool has_total = solver->plan->spec.targets.of[SIZE_TOTAL] != UNSET;
+    return solver_attempt(solver, LEAST_MEAN, false) ||
+           (has_total && solver_attempt(solver, LEAST_MEAN, true));
+}
+
+static bool has_awkward_names(const struct solver *solver)
+{
+    const struct bulk *bulk = &solver->plan->workload.libraries[0].bulk;
+    return bulk->variable_names > (uint64_t)AWKWARD_NAME * bulk->variables;
+}
+
+bool solver_run(struct solver *solver)
+{
+    if (!roster_is_open(solver->plan))
+        return solver_attempt_least(solver);
+    uint64_t fits = LEAST_MEAN, fails = wished_mean(solver);
+    if (solver_attempt(solver, fails, false)) {
+        // With a tenth of the symbols as variables, no one of them needs a very long name.
+        if (!has_awkward_names(solver) || fails * 9 / 10 < LEAST_MEAN)
+            return true;
+        return solver_attempt(solver, fails * 9 / 10, false) ||
+               solver_attempt(solver, fails, false);
+    }
+    if (!solver_attempt_least(solver))
+        return false;
+    if (solver->lean)
+        return true;
+    while (fails > fits + fits / 32) {
+        uint64_t middle = fails > 4 * fits ? fits + (fails - fits) / 4 : (fits + fails) / 2;
+        *(solver_attempt(solver, middle, false) ? &fits : &fails) = middle;
+    }
+    return solver_attempt(solver, fits, false);
+}

@@ -1,0 +1,354 @@
+// The classes are fitted in an order in which none disturbs an earlier one: the call graph gives
+// way to data, symbols come next, then their names, text takes what the tables leave, debug is
+// last.
+#include "driver/plan/solver.h"
+#include "elfgen/x86_64/machine.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_CHOSEN_NAME = 1000,
+    VARIABLE_NAME = 64, // at least, where the solver may add variables to carry names
+    WORTH_A_VARIABLE = 256,
+};
+
+#define EACH_LIBRARY(solver, i) for (uint32_t i = 0; (i) < (solver)->plan->workload.count; (i)++)
+
+static struct library *library_at(const struct solver *solver, uint32_t i)
+{
+    return &solver->plan->workload.libraries[i];
+}
+
+static uint64_t target_of(const struct solver *solver, enum size_class kind)
+{
+    const struct sizes *targets = &solver->plan->spec.targets;
+    bool strippable = kind == SIZE_SYMTAB || kind == SIZE_STRTAB;
+    if (strippable && targets->of[kind] == UNSET && library_at(solver, 0)->stripped)
+        return 0;
+    if (kind == SIZE_SYMTAB && targets->of[kind] != UNSET)
+        return (targets->of[kind] + sizeof(Elf64_Sym) / 2) / sizeof(Elf64_Sym) * sizeof(Elf64_Sym);
+    return targets->of[kind];
+}
+
+static bool has_debug(const struct solver *solver, uint32_t i)
+{
+    return library_at(solver, i)->functions && target_of(solver, SIZE_DEBUG) != 0;
+}
+
+static uint64_t overhead_of(const struct solver *solver, uint32_t i)
+{
+    return solver->surveys[i].overhead + (has_debug(solver, i) ? debug_overhead() : 0);
+}
+
+static void survey_all(struct solver *solver)
+{
+    struct plan *plan = solver->plan;
+    memset(plan->imported, 0, plan->workload.count * sizeof *plan->imported);
+    EACH_LIBRARY (solver, i) {
+        arena_reset(&solver->scratch);
+        solver->surveys[i] = library_survey(
+            plan_fragment(plan, library_at(solver, i), BOUND_BY_LOADER, &solver->scratch),
+            plan->imported);
+    }
+    solver->surveyed_mean = 0;
+}
+
+void solver_begin(struct solver *solver, uint64_t mean, bool lean)
+{
+    if (solver->surveyed_mean != mean) {
+        roster_populate(solver->plan, mean);
+        survey_all(solver);
+        solver->surveyed_mean = mean;
+    }
+    uint64_t claimed = 0;
+    EACH_LIBRARY (solver, i) {
+        struct library *library = library_at(solver, i);
+        library->own_slots = called_exports(&solver->plan->workload, library);
+        library->bulk = least_bulk;
+        library->sizes = (struct sizes){0};
+        claimed += overhead_of(solver, i);
+    }
+    for (int kind = 0; kind < SIZE_TOTAL; kind++) {
+        solver->settled[kind] = target_of(solver, kind) != UNSET;
+        claimed += solver->settled[kind] ? target_of(solver, kind) : 0;
+    }
+    solver->unclaimed = excess(target_of(solver, SIZE_TOTAL), claimed);
+    solver->lean = lean;
+    solver->plan->summary.direct_calls = solver->plan->summary.merged_calls = 0;
+}
+
+uint64_t solver_goal(const struct solver *solver, enum size_class kind)
+{
+    if (target_of(solver, kind) != UNSET || target_of(solver, SIZE_TOTAL) == UNSET)
+        return target_of(solver, kind);
+    const struct sizes proportions = spec_preset(PRESET_LLNL).targets;
+    uint64_t open = 0;
+    for (int other = 0; other < SIZE_TOTAL; other++)
+        open += solver->settled[other] ? 0 : proportions.of[other];
+    if (solver->lean && (open > proportions.of[kind] || kind == SIZE_SYMTAB))
+        return 0;
+    return scaled(solver->unclaimed, proportions.of[kind], open);
+}
+
+static bool too_small(struct solver *solver, enum size_class kind, uint64_t least)
+{
+    solver->misfit = (struct misfit){.kind = kind, .least = least};
+    return false;
+}
+
+// A class without a target of its own has its size from the total.
+static bool too_large(struct solver *solver, enum size_class kind)
+{
+    bool from_total = target_of(solver, kind) == UNSET && target_of(solver, SIZE_TOTAL) != UNSET;
+    solver->misfit = (struct misfit){.kind = from_total ? SIZE_TOTAL : kind, .too_large = true};
+    return false;
+}
+
+// Sets each library's floor in a class to its size as it stands, and returns their sum.
+static uint64_t measure_floors(struct solver *solver, enum size_class kind)
+{
+    uint64_t sum = 0;
+    EACH_LIBRARY (solver, i) {
+        struct library *library = library_at(solver, i);
+        if (kind != SIZE_DEBUG)
+            solver->floors[i] = library_measure(library, &solver->surveys[i], kind);
+        else if (has_debug(solver, i))
+            solver->floors[i] = debug_least_size(solver->plan->debug, library, &solver->surveys[i]);
+        else
+            solver->floors[i] = 0;
+        sum += solver->floors[i];
+    }
+    return sum;
+}
+
+// What a library has on top of its floor where nobody says otherwise.
+static uint64_t natural_extra(const struct solver *solver, uint32_t i, enum size_class kind)
+{
+    const struct library *library = library_at(solver, i);
+    const struct survey *survey = &solver->surveys[i];
+    if (kind == SIZE_TEXT)
+        return excess(natural_code_size(library), survey->least_code);
+    if (kind != SIZE_DEBUG || !has_debug(solver, i))
+        return 0;
+    return excess(max_u64(natural_debug_size(library, survey->function_names),
+                          debug_full_size(solver->plan->debug, library, survey)),
+                  solver->floors[i]);
+}
+
+static uint64_t weight_of(const struct solver *solver, uint32_t i, enum size_class kind)
+{
+    const struct library *library = library_at(solver, i);
+    // Where the number of variables is settled, their names come out equally long.
+    if (kind == SIZE_STRTAB && solver_goal(solver, SIZE_SYMTAB) != UNSET)
+        return library->bulk.variables;
+    return library->functions;
+}
+
+// Deals out what the goal leaves above the floors, in whole steps, and settles the class.
+static bool deal_extras(struct solver *solver, enum size_class kind, uint64_t step)
+{
+    uint64_t floor = measure_floors(solver, kind), goal = solver_goal(solver, kind);
+    if (solver->settled[kind] && goal < floor)
+        return too_small(solver, kind, floor);
+    struct dealer dealer = {.amount = excess(goal, floor) / step};
+    EACH_LIBRARY (solver, i)
+        dealer.weight += weight_of(solver, i, kind);
+    uint64_t sum = 0;
+    EACH_LIBRARY (solver, i) {
+        solver->extras[i] = goal == UNSET ? natural_extra(solver, i, kind) / step * step
+                                          : step * deal(&dealer, weight_of(solver, i, kind));
+        sum += library_at(solver, i)->sizes.of[kind] = solver->floors[i] + solver->extras[i];
+    }
+    if (!solver->settled[kind])
+        solver->unclaimed = excess(solver->unclaimed, sum);
+    solver->settled[kind] = true;
+    return true;
+}
+
+// Each slot is a word of the GOT.
+static uint64_t slots_too_many(struct solver *solver, uint64_t goal)
+{
+    return divide_up(excess(measure_floors(solver, SIZE_DATA), goal), sizeof(Elf64_Addr));
+}
+
+static uint64_t make_calls_direct(struct solver *solver, uint64_t calls)
+{
+    struct dealer dealer = {0};
+    EACH_LIBRARY (solver, i)
+        dealer.weight += library_at(solver, i)->own_slots;
+    dealer.amount = min_u64(calls, dealer.weight);
+    EACH_LIBRARY (solver, i)
+        library_at(solver, i)->own_slots -=
+            (uint32_t)deal(&dealer, library_at(solver, i)->own_slots);
+    return dealer.amount;
+}
+
+// A library keeps one import, so that calls still leave it.
+static uint64_t spare_imports(const struct library *library)
+{
+    return library->links ? 0 : excess(library->imports, 1);
+}
+
+static uint64_t merge_imports(struct solver *solver, uint64_t calls)
+{
+    struct dealer dealer = {0};
+    EACH_LIBRARY (solver, i)
+        dealer.weight += spare_imports(library_at(solver, i));
+    dealer.amount = min_u64(calls, dealer.weight);
+    EACH_LIBRARY (solver, i)
+        library_at(solver, i)->imports -=
+            (uint32_t)deal(&dealer, spare_imports(library_at(solver, i)));
+    if (dealer.amount)
+        survey_all(solver);
+    return dealer.amount;
+}
+
+static bool fit_data(struct solver *solver)
+{
+    struct plan_summary *summary = &solver->plan->summary;
+    uint64_t goal = solver_goal(solver, SIZE_DATA);
+    uint64_t surplus = goal == UNSET ? 0 : slots_too_many(solver, goal);
+    summary->direct_calls = make_calls_direct(solver, surplus);
+    if (summary->direct_calls < surplus && solver->settled[SIZE_DATA])
+        summary->merged_calls = merge_imports(solver, slots_too_many(solver, goal));
+    if (!deal_extras(solver, SIZE_DATA, 1))
+        return false;
+    EACH_LIBRARY (solver, i) {
+        library_at(solver, i)->bulk.table += solver->extras[i];
+        if (library_at(solver, i)->sizes.of[SIZE_DATA] > MOST_LOADED_BYTES / 2)
+            return too_large(solver, SIZE_DATA);
+    }
+    return true;
+}
+
+static bool add_variables(struct library *library, uint64_t count)
+{
+    enum { MOST_VARIABLES = 100000000 };
+    library->bulk.variables += (uint32_t)min_u64(count, MOST_VARIABLES);
+    library->sizes.of[SIZE_SYMTAB] += count * sizeof(Elf64_Sym);
+    return library->bulk.variables <= MOST_VARIABLES;
+}
+
+static bool fit_symtab(struct solver *solver)
+{
+    if (!deal_extras(solver, SIZE_SYMTAB, sizeof(Elf64_Sym)))
+        return false;
+    EACH_LIBRARY (solver, i) {
+        library_at(solver, i)->sizes.of[SIZE_SYMTAB] = solver->floors[i];
+        if (!add_variables(library_at(solver, i), solver->extras[i] / sizeof(Elf64_Sym)))
+            return too_large(solver, SIZE_SYMTAB);
+    }
+    return true;
+}
+
+// What a class's goal leaves above its floor; UNSET without a goal.
+static uint64_t room_in(struct solver *solver, enum size_class kind)
+{
+    uint64_t goal = solver_goal(solver, kind);
+    return goal == UNSET ? UNSET : excess(goal, measure_floors(solver, kind));
+}
+
+// A character more in a library's names is one in its strings for each function, and one in the
+// strings of whoever imports it. The same goes into .dynstr, which is text.
+static void lengthen_names(struct solver *solver)
+{
+    const struct plan *plan = solver->plan;
+    uint64_t names = 0;
+    EACH_LIBRARY (solver, i)
+        names += library_at(solver, i)->functions + plan->imported[i];
+    uint64_t room = min_u64(room_in(solver, SIZE_STRTAB), names * LONGEST_CHOSEN_NAME);
+    room = min_u64(room, room_in(solver, SIZE_TEXT) / (plan->workload.print ? 2 : 1));
+    // The least debug data names two functions of each library; leave it as much again.
+    if (solver_goal(solver, SIZE_DEBUG) != 0)
+        room = min_u64(room, names * min_u64(LONGEST_CHOSEN_NAME,
+                                             room_in(solver, SIZE_DEBUG) / 4 / plan_files(plan)));
+    if (!room)
+        return;
+    uint64_t left = room % names;
+    for (uint32_t i = 0; i < plan_files(plan); i++) {
+        struct library *library = library_at(solver, i);
+        uint64_t cost = library->functions + plan->imported[i];
+        library_set_names(library, library->naming.style,
+                          (uint32_t)(room / names) + (cost <= left));
+        left -= cost <= left ? cost : 0;
+    }
+    survey_all(solver);
+}
+
+static bool name_variables(struct solver *solver, struct library *library, uint64_t bytes)
+{
+    struct bulk *bulk = &library->bulk;
+    uint64_t size = variable_names_size(library, bulk->variables) + bytes;
+    if (solver_goal(solver, SIZE_SYMTAB) == UNSET && bytes > WORTH_A_VARIABLE &&
+        !add_variables(library, bytes / (VARIABLE_NAME + library->naming.length)))
+        return false;
+    bulk->variable_names = size - variable_names_size(library, bulk->variables);
+    return bulk->variable_names <= bulk->variables * MOST_NAME_LENGTH &&
+           library->sizes.of[SIZE_STRTAB] <= UINT32_MAX;
+}
+
+static bool fit_strtab(struct solver *solver)
+{
+    uint64_t goal = solver_goal(solver, SIZE_STRTAB);
+    if (goal && goal != UNSET && solver->plan->spec.name_length == UNSET)
+        lengthen_names(solver);
+    if (!deal_extras(solver, SIZE_STRTAB, 1))
+        return false;
+    EACH_LIBRARY (solver, i)
+        if (!name_variables(solver, library_at(solver, i), solver->extras[i]))
+            return too_large(solver, SIZE_STRTAB);
+    return true;
+}
+
+static bool fit_text(struct solver *solver)
+{
+    if (!deal_extras(solver, SIZE_TEXT, 1))
+        return false;
+    EACH_LIBRARY (solver, i) {
+        struct library *library = library_at(solver, i);
+        library->bulk.code = solver->surveys[i].least_code + solver->extras[i];
+        if (library_loaded_bound(library) > MOST_LOADED_BYTES)
+            return too_large(solver, SIZE_TEXT);
+    }
+    return true;
+}
+
+static bool fit_debug(struct solver *solver)
+{
+    if (!deal_extras(solver, SIZE_DEBUG, 1))
+        return false;
+    EACH_LIBRARY (solver, i)
+        if (library_at(solver, i)->sizes.of[SIZE_DEBUG] > debug_most_size(solver->plan->debug))
+            return too_large(solver, SIZE_DEBUG);
+    return true;
+}
+
+static bool fit_total(struct solver *solver)
+{
+    uint64_t floor = 0, target = target_of(solver, SIZE_TOTAL);
+    struct dealer dealer = {0};
+    EACH_LIBRARY (solver, i) {
+        struct sizes *sizes = &library_at(solver, i)->sizes;
+        sizes->of[SIZE_TOTAL] = overhead_of(solver, i);
+        for (int kind = 0; kind < SIZE_TOTAL; kind++)
+            sizes->of[SIZE_TOTAL] += sizes->of[kind];
+        floor += sizes->of[SIZE_TOTAL];
+        dealer.weight += weight_of(solver, i, SIZE_TOTAL);
+    }
+    if (target < floor)
+        return too_small(solver, SIZE_TOTAL, floor);
+    dealer.amount = target == UNSET ? 0 : target - floor;
+    EACH_LIBRARY (solver, i) {
+        struct library *library = library_at(solver, i);
+        library->bulk.padding = deal(&dealer, weight_of(solver, i, SIZE_TOTAL));
+        library->sizes.of[SIZE_TOTAL] += library->bulk.padding;
+    }
+    return true;
+}
+
+bool solver_attempt(struct solver *solver, uint64_t mean, bool lean)
+{
+    solver_begin(solver, mean, lean);
+    return fit_data(solver) && fit_symtab(solver) && fit_strtab(solver) && fit_text(solver) &&
+           fit_debug(solver) && fit_total(solver);
+}

@@ -1,0 +1,147 @@
+#include "driver/plan/solver.h"
+
+#include <inttypes.h>
+
+static void solver_open(struct solver *solver, struct plan *plan)
+{
+    roster_create(plan);
+    uint32_t count = plan->workload.count;
+    plan->imported = ARENA_RAW(&plan->arena, uint64_t, count);
+    *solver = (struct solver){
+        .plan = plan,
+        .surveys = ARENA_RAW(&plan->arena, struct survey, count),
+        .floors = ARENA_RAW(&plan->arena, uint64_t, count),
+        .extras = ARENA_RAW(&plan->arena, uint64_t, count),
+    };
+}
+
+// Whether the same misfit comes up with another value for its target. If so, updates it.
+static bool still_misfits(const struct plan *plan, struct misfit *misfit, uint64_t value)
+{
+    struct plan trial = {
+        .spec = plan->spec, .workload.catalog = plan->workload.catalog, .debug = plan->debug};
+    trial.spec.targets.of[misfit->kind] = value;
+    struct solver solver;
+    solver_open(&solver, &trial);
+    bool same = !solver_attempt_least(&solver) && solver.misfit.kind == misfit->kind &&
+                solver.misfit.too_large == misfit->too_large;
+    if (same)
+        *misfit = solver.misfit;
+    arena_free(&solver.scratch);
+    plan_free(&trial);
+    return same;
+}
+
+static uint64_t least_that_fits(const struct plan *plan, struct misfit misfit)
+{
+    while (still_misfits(plan, &misfit, misfit.least))
+        continue;
+    return misfit.least;
+}
+
+// 0 if the target is not what makes the class too large.
+static uint64_t most_that_fits(const struct plan *plan, struct misfit misfit)
+{
+    uint64_t fits = 0, fails = plan->spec.targets.of[misfit.kind];
+    while (fails != UNSET && fails - fits > 1) {
+        uint64_t middle = fits + (fails - fits) / 2;
+        *(still_misfits(plan, &misfit, middle) ? &fails : &fits) = middle;
+    }
+    return fits;
+}
+
+static bool refuse_small(const struct plan *plan, struct misfit misfit, struct error *error)
+{
+    static const char *const remedies[SIZE_CLASSES] = {
+        [SIZE_TEXT] = "FILES, FUNCTIONS or -n",
+        [SIZE_DATA] = "FILES or -u",
+        [SIZE_DEBUG] = "FILES or -n, or give 0 for no debug data",
+        [SIZE_SYMTAB] = "FILES or FUNCTIONS, or give 0 for no symbol table",
+        [SIZE_STRTAB] = "FILES, FUNCTIONS, -n or --symtab",
+        [SIZE_TOTAL] = "FILES, FUNCTIONS or another target",
+    };
+    const char *name = size_class_name(misfit.kind);
+    return fail(error,
+                "--%s %" PRIu64 " is too small for this set; the nearest that can be met is "
+                "--%s %" PRIu64 ", or else lower %s",
+                name, plan->spec.targets.of[misfit.kind], name, least_that_fits(plan, misfit),
+                remedies[misfit.kind]);
+}
+
+static bool refuse_large(const struct plan *plan, struct misfit misfit, struct error *error)
+{
+    static const char *const reasons[SIZE_CLASSES] = {
+        [SIZE_TEXT] = "a call reaches only 2 GiB",
+        [SIZE_DATA] = "a library has at most 1 GiB of data",
+        [SIZE_DEBUG] = "32-bit DWARF ends at 4 GiB in a file",
+        [SIZE_SYMTAB] = "a library has at most 100 million variables",
+        [SIZE_STRTAB] = "a string table ends at 4 GiB, and a name at a million characters",
+        [SIZE_TOTAL] = "a library loads at most 2 GiB, and its other tables end at 4 GiB",
+    };
+    const char *name = size_class_name(misfit.kind);
+    uint64_t most = most_that_fits(plan, misfit);
+    if (!most)
+        return fail(error,
+                    "a library's %s would be too large, since %s; lower FUNCTIONS, AVG or -n", name,
+                    reasons[misfit.kind]);
+    return fail(error,
+                "--%s %" PRIu64 " is too large for this set, since %s; the nearest that can be met "
+                "is --%s %" PRIu64 ", or else raise FILES",
+                name, plan->spec.targets.of[misfit.kind], reasons[misfit.kind], name, most);
+}
+
+static void summarize(const struct solver *solver)
+{
+    struct plan *plan = solver->plan;
+    struct plan_summary *summary = &plan->summary;
+    summary->shortest_name = UINT32_MAX;
+    for (uint32_t i = 0; i < plan->workload.count; i++) {
+        const struct library *library = &plan->workload.libraries[i];
+        const struct survey *survey = &solver->surveys[i];
+        uint64_t debug = library->sizes.of[SIZE_DEBUG];
+        sizes_add(&summary->sizes, &library->sizes);
+        summary->padding += library->bulk.padding;
+        summary->plt_slots += survey->census.slots + library->own_slots;
+        summary->thin_debug += debug && debug < debug_full_size(plan->debug, library, survey);
+        if (!library->functions)
+            continue;
+        summary->shortest_name = (uint32_t)min_u64(summary->shortest_name, library->naming.length);
+        summary->longest_name = (uint32_t)max_u64(summary->longest_name, library->naming.length);
+    }
+    // Half a block is lost at the end of each file, and the executables and scripts name each.
+    enum { FOR_EACH_FILE = 2048 + 512, FOR_THE_REST = 256 << 10 };
+    summary->disk_bytes = summary->sizes.of[SIZE_TOTAL] +
+                          (uint64_t)plan->workload.count * FOR_EACH_FILE + FOR_THE_REST;
+}
+
+static bool check_stripping(const struct sizes *targets, struct error *error)
+{
+    uint64_t symtab = targets->of[SIZE_SYMTAB], strtab = targets->of[SIZE_STRTAB];
+    if (symtab == UNSET || strtab == UNSET || !symtab == !strtab)
+        return true;
+    return fail(error, "--%s 0 strips both .symtab and .strtab; leave out --%s, or make it 0 too",
+                symtab ? "strtab" : "symtab", symtab ? "symtab" : "strtab");
+}
+
+bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
+{
+    *plan = (struct plan){.spec = *spec};
+    if (!spec_check(spec, error) || !check_stripping(&spec->targets, error))
+        return false;
+    plan->workload.catalog = catalog_new(&plan->arena, spec->seed);
+    plan->debug = debug_kit_new(&plan->arena, plan->workload.catalog, spec->seed,
+                                (struct debug_format){.version = 5, .offset_size = 4});
+    struct solver solver;
+    solver_open(&solver, plan);
+    bool solved = solver_run(&solver);
+    arena_free(&solver.scratch);
+    if (!solved)
+        return (solver.misfit.too_large ? refuse_large : refuse_small)(plan, solver.misfit, error);
+    summarize(&solver);
+    return true;
+}
+
+void plan_free(struct plan *plan)
+{
+    arena_free(&plan->arena);
+}

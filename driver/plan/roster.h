@@ -1,0 +1,20 @@
+// Which libraries a spec asks for, and how they depend on each other.
+#pragma once
+
+#include "driver/plan/plan.h"
+
+// Means of functions are counted in this fraction, so that the solver can move in small steps.
+enum { MEAN_UNIT = 1024 };
+
+// Makes the libraries, without functions.
+void roster_create(struct plan *plan);
+
+// Gives them functions and imports. `mean` is for the kinds whose mean the spec leaves open.
+void roster_populate(struct plan *plan, uint64_t mean);
+
+// Whether `mean` has any effect.
+bool roster_is_open(const struct plan *plan);
+
+// The size that a compiler would give a library's code and debug data.
+uint64_t natural_code_size(const struct library *library);
+uint64_t natural_debug_size(const struct library *library, uint64_t function_names);
