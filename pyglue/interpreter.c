@@ -28,8 +28,6 @@ static void take_line(char *line, char *values[KEY_COUNT])
 static bool read_values(const char *path, char *values[KEY_COUNT], struct error *error)
 {
     FILE *stream = fopen(path, "re");
-    if (!stream && errno == ENOENT)
-        return fail(error, "%s is missing, so there is no Python to embed; " REMEDY, path);
     if (!stream)
         return fail_errno(error, errno, "cannot read %s", path);
 

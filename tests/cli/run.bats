@@ -226,7 +226,7 @@ END
     sed -i /^soname=/d tools/lib/dsoforge/python.conf
     refused "python.conf has no valid soname; run make again" gen 2 5 -o set
     rm tools/lib/dsoforge/python.conf
-    refused "python.conf is missing" gen 2 5 -o set
+    refused "python.conf: No such file" gen 2 5 -o set
 }
 
 @test "the embedded Python is the set's own, whatever is first on PATH" {
