@@ -48,11 +48,14 @@ void gen_options_explain(void)
 // of no account.
 static bool override_preset(struct gen_options *options, char *const *words, struct error *error)
 {
-    bool size_given = spec_has_targets(&options->spec);
+    struct spec given = options->spec;
     options->spec = spec_preset((enum preset)options->preset);
     // The preset's total belongs to its own five parts.
-    if (size_given)
+    if (spec_has_targets(&given))
         options->spec.targets.of[SIZE_TOTAL] = UNSET;
+    // A stripped library has neither table.
+    if (given.targets.of[SIZE_SYMTAB] == 0)
+        options->spec.targets.of[SIZE_STRTAB] = UNSET;
     return options_parse("gen", GROUPS(options, &options->spec), words, error);
 }
 
