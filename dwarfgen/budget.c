@@ -24,6 +24,13 @@ static uint64_t empty_info_size(const struct debug_kit *kit)
 // Each function's entry ends with the terminator of its children.
 enum { FUNCTION_OVERHEAD = 1 + SEQUENCE_SIZE };
 
+// Names and line rows come with some bytes of types, so that even where they are very long the
+// budget buys entries to parse.
+static uint64_t with_types(uint64_t bytes)
+{
+    return bytes + bytes / 4;
+}
+
 static uint64_t frame_bound(const struct debug_kit *kit, const struct library *library,
                             const struct survey *survey)
 {
@@ -44,30 +51,34 @@ static uint64_t statements_bound(const struct debug_kit *kit, const struct libra
     return statements_within(kit->catalog->code, first, spare);
 }
 
+// Functions, given the bytes of their names and the statements that they have between them.
 static uint64_t functions_bound(const struct debug_kit *kit, const struct library *owner,
-                                uint32_t count)
+                                uint64_t count, uint64_t names, uint64_t statements)
 {
     return ring_sum(&kit->function_sizes, signature_index(owner, 0), count) +
-           (uint64_t)count * (FUNCTION_OVERHEAD + MOST_FIXED_LINES);
+           count * FUNCTION_OVERHEAD + with_types(count * MOST_FIXED_LINES + names + statements);
 }
 
 uint64_t debug_least_size(const struct debug_kit *kit, const struct library *library,
                           const struct survey *survey)
 {
     uint32_t count = (uint32_t)min_u64(library->functions, ALWAYS_DESCRIBED);
-    uint64_t statements = statements_bound(kit, library, survey);
-    return frame_bound(kit, library, survey) + functions_bound(kit, library, count) +
-           function_names_size(kit->catalog, library, 0, count) +
-           min_u64(statements, scaled(statements, count + 1, library_bodies(library)));
+    uint64_t names = function_names_size(kit->catalog, library, 0, count);
+    // Twice, since up to half may go to the rows of statements.
+    return frame_bound(kit, library, survey) +
+           2 * functions_bound(kit, library, count, names, (uint64_t)count * COARSE_ROW_SIZE);
 }
 
 uint64_t debug_full_size(const struct debug_kit *kit, const struct library *library,
                          const struct survey *survey)
 {
-    return frame_bound(kit, library, survey) + functions_bound(kit, library, library->functions) +
-           library->shared * (sizeof kit->functions->bytes + FUNCTION_OVERHEAD + MOST_FIXED_LINES) +
-           (uint64_t)library_bodies(library) * kit->locals_size + survey->function_names +
-           statements_bound(kit, library, survey);
+    uint64_t statements = statements_bound(kit, library, survey);
+    // Shared functions have other signatures: allow them the longest.
+    uint64_t size =
+        frame_bound(kit, library, survey) + library->shared * sizeof kit->functions->bytes +
+        (uint64_t)library_bodies(library) * kit->locals_size +
+        functions_bound(kit, library, library_bodies(library), survey->function_names, statements);
+    return max_u64(size, frame_bound(kit, library, survey) + 2 * with_types(statements));
 }
 
 uint64_t debug_most_size(const struct debug_kit *kit)
@@ -113,11 +124,14 @@ static uint64_t describe_functions(struct debug_unit *unit, const struct image *
     for (uint32_t i = 0; i < unit->unit->count; i++) {
         const struct function_template *template = &unit->kit->functions[bodies[i].signature];
         uint32_t lines = body_lines(&bodies[i]);
-        uint64_t cost =
-            (uint64_t) template->size + FUNCTION_OVERHEAD + lines + symbols[i].name_size;
+        if (unit->coarse)
+            lines += COARSE_ROW_SIZE - bodies[i].statements;
+        uint64_t long_parts = (uint64_t)lines + symbols[i].name_size;
+        uint64_t cost = template->size + FUNCTION_OVERHEAD + with_types(long_parts);
         if (cost > spare)
             break;
         describe(unit, template, &symbols[i], lines);
+        unit->info_size += with_types(long_parts) - long_parts;
         unit->described++;
         spare -= cost;
     }
@@ -156,8 +170,11 @@ static void add_part(struct image *image, const struct part *part, struct debug_
         open_unit(&units[i], image);
         spare = excess(spare, unit_size(&units[i]));
     }
-    for (uint32_t i = 0; i < count; i++)
+    bool coarse = 2 * with_types(part->statements) > spare;
+    for (uint32_t i = 0; i < count; i++) {
+        units[i].coarse = coarse;
         spare = describe_functions(&units[i], image, spare);
+    }
     for (uint32_t i = 0; i < count; i++)
         spare = describe_locals(&units[i], spare);
     struct dealer types = {.amount = spare, .weight = count};

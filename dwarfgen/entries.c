@@ -89,7 +89,7 @@ static void make_function(struct function_template *function, const struct debug
     for (int i = 0; i < signature->arity; i++)
         at = put_variable(at, kit, ABBREV_PARAMETER, parameter_name(i), signature->parameters[i],
                           parameter_offset(i));
-    function->size = (uint8_t)(at - function->bytes);
+    function->size = (uint8_t)(put_local(at, kit, LOCAL_SUM) - function->bytes);
 }
 
 static void make_routine(struct function_template *routine, const struct debug_kit *kit,
@@ -111,7 +111,7 @@ void make_entry_templates(struct debug_kit *kit)
     make_routine(&kit->routines[false], kit, false);
     make_routine(&kit->routines[true], kit, true);
     uint8_t *at = kit->locals;
-    for (int local = 0; local < LOCALS; local++)
+    for (int local = LOCAL_SUM + 1; local < LOCALS; local++)
         at = put_local(at, kit, local);
     kit->locals_size = (uint32_t)(at - kit->locals);
 }

@@ -34,9 +34,9 @@ enum basic_type {
     BASIC_TYPES
 };
 
-// A subprogram's entry and its parameters.
+// A subprogram's entry, its parameters and its sum.
 struct function_template {
-    uint8_t bytes[144];
+    uint8_t bytes[160];
     uint8_t size;
 };
 
@@ -64,7 +64,7 @@ struct debug_kit {
     uint32_t basic_types_size, basic_offsets[BASIC_TYPES];
     struct function_template functions[SIGNATURES], routines[2]; // without and with a depth
     struct ring_sums function_sizes;
-    uint8_t locals[240];
+    uint8_t locals[208]; // the others
     uint32_t locals_size;
     struct group_template groups[GROUP_TEMPLATES];
 
@@ -81,6 +81,7 @@ struct debug_unit {
     const struct unit *unit;
     const char *source;
     bool scattered;
+    bool coarse;          // one row of the line table stands for all of a function's statements
     uint32_t described;   // so many of its functions have an entry and lines
     uint32_t with_locals; // and so many their locals too
     uint64_t info_size, lines_size, strings_size;
@@ -159,6 +160,7 @@ void write_types(struct sink *sink, const struct debug_kit *kit, uint64_t key, u
 void make_statement_rows(struct debug_kit *kit);
 uint64_t lines_header_size(const struct debug_kit *kit, uint64_t source_name_size);
 enum { SEQUENCE_SIZE = 25 }; // and a byte for each line
+enum { COARSE_ROW_SIZE = 13 };
 chunk_filler fill_lines;
 
 // ranges.c

@@ -68,14 +68,23 @@ static void write_routine(struct output *out, const struct routine *routine,
     sink_keep(&out->sink, close_sequence(sink_room(&out->sink), routine->sizes[last]));
 }
 
-static inline void write_function(struct output *out, const struct debug_kit *kit,
+static uint8_t *put_coarse_row(uint8_t *at, const struct templates *code, const struct body *body)
+{
+    at = put_leb5(put_u8(at, DW_LNS_advance_pc), (uint32_t)work_size(code, body));
+    return put_u8(put_leb5(put_u8(at, DW_LNS_advance_line), body->statements), DW_LNS_copy);
+}
+
+static inline void write_function(struct output *out, const struct debug_unit *unit,
                                   const struct body *body, const struct symbol *symbol,
                                   uint32_t heading)
 {
+    const struct debug_kit *kit = unit->kit;
     const struct templates *code = kit->catalog->code;
     uint8_t *at = open_sequence(out, symbol, heading, DECLARATION_LINES);
     at = put_leading_line_sizes(at, code, body, OPCODE_BASE);
-    if (body->statements <= SHORT_ROWS)
+    if (unit->coarse)
+        at = put_coarse_row(at, code, body);
+    else if (body->statements <= SHORT_ROWS)
         at = (uint8_t *)memcpy(at, kit->statement_rows + body->first_statement, SHORT_ROWS) +
              body->statements;
     else
@@ -99,7 +108,7 @@ void fill_lines(struct output *out, const struct chunk *chunk)
     const struct body *bodies = part->bodies + unit->unit->first;
     const struct symbol *symbols = unit_symbols(out->image, unit->unit);
     for (uint32_t i = 0; i < unit->described; i++) {
-        write_function(out, unit->kit, &bodies[i], &symbols[i], line);
+        write_function(out, unit, &bodies[i], &symbols[i], line);
         line += source_lines(body_lines(&bodies[i]), DECLARATION_LINES);
     }
 }

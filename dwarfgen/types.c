@@ -121,12 +121,6 @@ void make_type_templates(struct debug_kit *kit, uint64_t seed)
                                            .at = kit->groups[i].bytes});
 }
 
-// Eight letters from a to p.
-static inline uint64_t letters(uint64_t random)
-{
-    return (random & 0x0f0f0f0f0f0f0f0f) + 0x6161616161616161;
-}
-
 static inline uint16_t stamp_group(uint8_t *at, const struct debug_kit *kit, uint64_t random,
                                    uint64_t offset)
 {
@@ -134,7 +128,7 @@ static inline uint16_t stamp_group(uint8_t *at, const struct debug_kit *kit, uin
     unsigned offset_size = kit->format.offset_size;
     memcpy(at, group->bytes, GROUP_SIZE);
     for (int i = 0; i < GROUP_NAMES; i++)
-        put_u64(at + group->names[i], letters(random));
+        put_u64(at + group->names[i], eight_letters(random));
     for (int i = 0; i < GROUP_REFERENCES; i++)
         put_word(at + group->references[i].field, offset + group->references[i].target,
                  offset_size);
@@ -153,10 +147,8 @@ static uint8_t *put_typedefs(uint8_t *at, const struct debug_kit *kit, uint64_t 
     uint64_t least = least_types_size(kit);
     while (size) {
         uint64_t length = size >= 2 * least + LAST_NAME ? LAST_NAME / 2 : size - least + 1;
-        at = put_u8(at, ABBREV_TYPEDEF);
-        for (uint64_t i = 0; i < length; i += OWN_LETTERS)
-            put_u64(at + i, letters(keyed(key, size + i)));
-        at = put_basic_type(put_u8(at + length, 0), kit, size % BASIC_TYPES);
+        at = put_letters(put_u8(at, ABBREV_TYPEDEF), keyed(key, size), length);
+        at = put_basic_type(put_u8(at, 0), kit, size % BASIC_TYPES);
         size -= least + length - 1;
     }
     return at;

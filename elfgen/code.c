@@ -52,13 +52,14 @@ static uint64_t choose_calls(struct image *image, struct part *part)
 
 // Cuts one stretch of the ring of statements into a piece for each function: equal pieces, with
 // each cut then moved by up to half a piece. Returns where the last function ends.
-static uint64_t deal_statements(struct image *image, const struct part *part, uint64_t offset,
+static uint64_t deal_statements(struct image *image, struct part *part, uint64_t offset,
                                 uint64_t spare)
 {
     const struct templates *code = image->workload->catalog->code;
     uint32_t count = library_bodies(part->library);
     uint64_t key = library_key(part->library, FOR_STATEMENTS);
     uint32_t first = below(key, STATEMENTS), total = statements_within(code, first, spare);
+    part->statements = total;
     uint64_t each = count ? ((uint64_t)total << 16) / count : 0, from = first;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t cut = ((uint64_t)i << 8) + 128 + (keyed(key, i) & 255);

@@ -31,6 +31,7 @@ struct part {
     uint32_t first_shared;               // the definitions that its shared calls reach
     uint32_t *imports, *labels;          // the symbol of each
     struct body *bodies;
+    uint32_t statements;
     struct unit *units;
     uint32_t unit_count;
     uint64_t bases[SEC_BSS + 1]; // where its fragment lies in each section

@@ -6,7 +6,7 @@
 
 static uint64_t place_sections(struct image *image, uint64_t gap)
 {
-    uint64_t offset = 0, address = 0;
+    uint64_t offset = 0, address = 0, relro_end = 0;
     enum segment segment = SEG_TABLES;
     for (int id = SEC_FILE_HEADERS; id < SECTION_COUNT; id++) {
         struct section *section = &image->sections[id];
@@ -19,6 +19,10 @@ static uint64_t place_sections(struct image *image, uint64_t gap)
         }
         segment = kind->segment;
         uint64_t skipped = align_up(offset, kind->align) - offset;
+        // eu-elflint finds a section's segment by offset, and would take .bss for part of the
+        // zeros that end RELRO if it started in that page.
+        if (id == SEC_BSS)
+            skipped = max_u64(skipped, excess(align_up(relro_end, MACHINE_PAGE_SIZE), offset));
         section->offset = offset + skipped;
         section->address = segment == SEG_NONE ? 0 : address + skipped;
         // .tbss is a template for other memory: it takes no room here.
@@ -26,6 +30,8 @@ static uint64_t place_sections(struct image *image, uint64_t gap)
             address += skipped + section->size;
         if (kind->type != SHT_NOBITS)
             offset += skipped + section->size + (id == SEC_SECTION_HEADERS ? gap : 0);
+        if (segment == SEG_RELRO)
+            relro_end = offset;
     }
     return offset;
 }
@@ -48,8 +54,9 @@ static void sort_chunks(struct image *image)
 static bool check_limits(const struct image *image, struct error *error)
 {
     const char *name = image->census.head->file_name;
-    const struct section *data = &image->sections[SEC_DATA];
-    uint64_t loaded = data->address + data->size + image->sections[SEC_BSS].size;
+    const struct section *last =
+        &image->sections[image->sections[SEC_BSS].size ? SEC_BSS : SEC_DATA];
+    uint64_t loaded = last->address + last->size;
     if (loaded > MOST_LOADED_BYTES)
         return fail(error,
                     "%s would load %" PRIu64 " bytes, and a call reaches only 2 GiB; ask for less "

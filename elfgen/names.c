@@ -143,6 +143,13 @@ uint32_t function_name_hash(const struct name_hasher *hasher, const struct catal
     return gnu_hash(hasher->lead, middle, size) * hasher->tail_factor + hasher->tail;
 }
 
+uint8_t *put_letters(uint8_t *at, uint64_t key, size_t count)
+{
+    for (size_t i = 0; i < count; i += sizeof(uint64_t))
+        put_u64(at + i, eight_letters(keyed(key, i)));
+    return at + count;
+}
+
 static uint64_t variable_tails_size(const struct bulk *bulk, uint32_t end)
 {
     return bulk->variable_names / bulk->variables * end +
@@ -161,6 +168,6 @@ uint8_t *put_variable_name(uint8_t *at, const struct library *library, uint32_t 
     size_t tail = variable_tails_size(bulk, variable + 1) - variable_tails_size(bulk, variable);
     at = put_decimal(PUT(at, 'v', 'a', 'r'), variable);
     if (tail)
-        at = put_digit_cycle(put_u8(at, '_'), tail - 1);
+        at = put_letters(put_u8(at, '_'), function_key(library, variable), tail - 1);
     return put_u8(at, 0);
 }

@@ -96,10 +96,12 @@ enum status gen_command(char *const *words, struct error *error)
         return STATUS_OK;
     }
 
-    bool ok = plan_solve(&job.plan, &job.options.spec, error);
+    bool ok = installation_load(&job.installation, error);
+    job.options.spec.free_threaded = job.installation.python.free_threaded;
+    ok = ok && plan_solve(&job.plan, &job.options.spec, error);
     end_phase(&job, PHASE_PLAN);
     if (ok && !job.options.dry_run)
-        ok = installation_load(&job.installation, error) && write_set(&job, error);
+        ok = write_set(&job, error);
     if (ok)
         report(&job);
     built_set_free(&job.set);

@@ -258,10 +258,10 @@ static void lengthen_names(struct solver *solver)
         names += library_at(solver, i)->functions + plan->imported[i];
     uint64_t room = min_u64(room_in(solver, SIZE_STRTAB), names * LONGEST_CHOSEN_NAME);
     room = min_u64(room, room_in(solver, SIZE_TEXT) / (plan->workload.print ? 2 : 1));
-    // The least debug data names two functions of each library; leave it as much again.
+    // Even the least debug data has names, and a character more in them costs it five bytes.
     if (solver_goal(solver, SIZE_DEBUG) != 0)
         room = min_u64(room, names * min_u64(LONGEST_CHOSEN_NAME,
-                                             room_in(solver, SIZE_DEBUG) / 4 / plan_files(plan)));
+                                             room_in(solver, SIZE_DEBUG) / 8 / plan_files(plan)));
     if (!room)
         return;
     uint64_t left = room % names;

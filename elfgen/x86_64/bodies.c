@@ -38,7 +38,7 @@ static inline uint8_t *put_work(struct sink *sink, uint8_t *at, const struct tem
                                 const struct body *body)
 {
     uint64_t from = code->work_offsets[body->first_statement];
-    uint64_t size = work_offset(code, (uint64_t)body->first_statement + body->statements) - from;
+    uint64_t size = work_size(code, body);
     if (size > SHORT_WORK)
         return sink_ring(sink, at, code->work, code->work_offsets[STATEMENTS], from, size);
     return (uint8_t *)memcpy(at, code->work + from, SHORT_WORK) + size;

@@ -60,6 +60,12 @@ static inline const struct call_template *near_call(const struct templates *code
     return &code->calls[(body->signature + 1) % SIGNATURES];
 }
 
+static inline uint64_t work_size(const struct templates *code, const struct body *body)
+{
+    return work_offset(code, (uint64_t)body->first_statement + body->statements) -
+           code->work_offsets[body->first_statement];
+}
+
 // Without its statements.
 static inline uint32_t bare_size(const struct templates *code, const struct body *body)
 {

@@ -31,7 +31,7 @@ debug() {
 }
 
 @test "they accept a thin debug budget, and none" {
-    small_set set --debug 6001
+    small_set set --debug 8001
     well_formed
     small_set set --debug 0 --symtab 0
     well_formed
