@@ -19,9 +19,11 @@ static const char *needed_name(const struct fragment *head, uint32_t position, s
         *size = library->needed_as_size;
         return library->needed_as;
     }
-    const char *name = position == 0 && head->first_need ? head->first_need : head->last_need;
-    if (position + 1 == need_total(head))
-        name = head->workload->musl ? "libc.so" : "libc.so.6";
+    const char *name = head->workload->musl ? "libc.so" : "libc.so.6";
+    if (position == 0 && head->first_need)
+        name = head->first_need;
+    else if (need == head->library->need_count && head->last_need)
+        name = head->last_need;
     *size = strlen(name) + 1;
     return name;
 }

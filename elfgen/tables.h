@@ -27,7 +27,7 @@ void add_symbol_table(struct image *image);
 void add_notes(struct image *image);
 
 // Appends the fragment's bytes for a section, and notes where.
-void add_fragment_bytes(struct image *image, struct part *part, enum section_id section);
+void add_fragment_bytes(struct image *image, struct part *part, enum section_id id);
 
 // Bytes that look like data, and shrink about as much.
 void add_noise(struct image *image, enum section_id section, const struct library *library,

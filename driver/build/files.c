@@ -77,11 +77,12 @@ static bool write_spans(const struct destination *destination, unsigned worker,
                         const struct image *image, struct error *error)
 {
     VECTOR(struct span_job) jobs = {0};
-    for (size_t chunk = 0; chunk < image->chunks.count;) {
+    size_t chunk = 0;
+    do {
         struct span span = image_span(image, chunk, worker == ALL_WORKERS ? SPAN_SIZE : UINT64_MAX);
         *VECTOR_PUSH(image->arena, jobs) = (struct span_job){image, span, {destination, 0}};
         chunk = span.end_chunk;
-    }
+    } while (chunk < image->chunks.count);
     bool ok = worker == ALL_WORKERS ? parallel_for(destination->builder->request->workers,
                                                    jobs.count, write_span, jobs.items, error)
                                     : write_span(jobs.items, 0, worker, error);
