@@ -35,6 +35,12 @@ const struct field spec_fields[] = {
     TARGET("symtab", SIZE_SYMTAB, ".symtab, to the nearest 24 bytes; 0 for none"),
     TARGET("strtab", SIZE_STRTAB, ".strtab"),
     TARGET("total", SIZE_TOTAL, "length of the files; alone, in llnl's proportions"),
+    {"static", "static", FIELD_FLAG, AT(static_executable),
+     .help = "also pynamic-sdb-pyMPI, which holds the whole set"},
+    {"bigexe", "bigexe", FIELD_FLAG, AT(big_executables),
+     .help = "also executables with 200 MB of code that never runs", 'b'},
+    {"objects", "objects", FIELD_FLAG, AT(objects),
+     .help = "also a relocatable .o for each library, and libpynamic.a"},
     {0},
 };
 

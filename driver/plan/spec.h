@@ -23,6 +23,7 @@ struct spec {
     bool extern_calls;
     bool print;
     struct sizes targets; // each may be UNSET
+    bool static_executable, big_executables, objects;
     bool free_threaded;   // follows from the interpreter, and so has no row
 };
 
