@@ -1,4 +1,4 @@
-// The ELF header, the program headers and the section headers of a file that is loaded.
+// The ELF header, the program headers and the section headers.
 #include "elfgen/tables.h"
 
 // Five loadable ones, and PT_DYNAMIC, PT_NOTE, PT_GNU_EH_FRAME, PT_GNU_STACK and PT_GNU_RELRO.
@@ -123,7 +123,7 @@ static uint64_t entry_point(const struct image *image)
 }
 
 // Counts too large for the ELF header stand in the first section header (gABI, "Sections").
-void fill_file_headers(struct output *out, const struct chunk *chunk)
+static void fill_file_headers(struct output *out, const struct chunk *chunk)
 {
     (void)chunk;
     const struct image *image = out->image;
@@ -148,14 +148,23 @@ void fill_file_headers(struct output *out, const struct chunk *chunk)
     sink_write(&out->sink, image->segments.items, segments * sizeof(Elf64_Phdr));
 }
 
-void fill_section_headers(struct output *out, const struct chunk *chunk)
+static void fill_section_headers(struct output *out, const struct chunk *chunk)
 {
     sink_write(&out->sink, out->image->headers.items, chunk->size);
 }
 
-void fill_header_names(struct output *out, const struct chunk *chunk)
+static void fill_header_names(struct output *out, const struct chunk *chunk)
 {
     sink_write(&out->sink, out->image->header_names.items, chunk->size);
+}
+
+void append_headers(struct image *image, uint64_t segments, uint64_t sections, uint64_t names)
+{
+    uint64_t size = sizeof(Elf64_Ehdr) + segments * sizeof(Elf64_Phdr);
+    image_append(image, SEC_FILE_HEADERS, (struct chunk){fill_file_headers, .size = size});
+    image_append(image, SEC_SECTION_HEADERS,
+                 (struct chunk){fill_section_headers, .size = sections * sizeof(Elf64_Shdr)});
+    image_append(image, SEC_SHSTRTAB, (struct chunk){fill_header_names, .size = names});
 }
 
 // Numbers the sections, which tells how large the headers are.
@@ -170,9 +179,5 @@ void add_file_headers(struct image *image)
             names += strlen(section->kind.name) + 1;
         }
     }
-    uint64_t size = sizeof(Elf64_Ehdr) + segment_count(&image->census) * sizeof(Elf64_Phdr);
-    image_append(image, SEC_FILE_HEADERS, (struct chunk){fill_file_headers, .size = size});
-    image_append(image, SEC_SECTION_HEADERS,
-                 (struct chunk){fill_section_headers, .size = count * sizeof(Elf64_Shdr)});
-    image_append(image, SEC_SHSTRTAB, (struct chunk){fill_header_names, .size = names});
+    append_headers(image, segment_count(&image->census), count, names);
 }

@@ -47,9 +47,11 @@ struct image *image_new(struct arena *arena, struct fragment *const *fragments, 
     for (uint32_t i = 0; i < count; i++)
         place_labels(image, &image->parts[i]);
     add_unwind_tables(image);
-    if (image->binding != BOUND_BY_LINKER)
-        add_loader_tables(image);
-    add_symbol_table(image);
+    if (image->binding == BOUND_BY_LINKER)
+        return image;
+    add_loader_tables(image);
+    if (!image->census.head->stripped)
+        add_symbol_table(image);
     return image;
 }
 

@@ -92,6 +92,8 @@ struct image {
     VECTOR(Elf64_Shdr) headers;
     VECTOR(char) header_names;
     VECTOR(Elf64_Phdr) segments;
+    uint32_t section_symbols;       // of an object: for the headers from 1 to this
+    uint32_t first_function_header; // where each function has a section, or 0
     uint64_t size;
 };
 
@@ -112,6 +114,11 @@ uint64_t image_append_bytes(struct image *image, enum section_id section, const 
                             size_t size);
 
 bool image_lay_out(struct image *image, struct error *error);
+
+// For a fragment that is BOUND_BY_LINKER. `buffer` is scratch, as for a sink.
+bool image_lay_out_object(struct image *image, bool function_sections, uint8_t *buffer,
+                          struct error *error);
+
 struct sizes image_sizes(const struct image *image);
 
 enum { BUILD_ID_SIZE = 20 };

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static uint64_t place_sections(struct image *image, uint64_t gap)
+uint64_t place_sections(struct image *image, uint64_t gap)
 {
     uint64_t offset = 0, address = 0, relro_end = 0;
     enum segment segment = SEG_TABLES;
@@ -36,7 +36,7 @@ static uint64_t place_sections(struct image *image, uint64_t gap)
     return offset;
 }
 
-static void sort_chunks(struct image *image)
+void sort_chunks(struct image *image)
 {
     size_t starts[SECTION_COUNT + 1] = {0}, count = image->chunks.count;
     const struct chunk *chunks = image->chunks.items;
@@ -51,7 +51,7 @@ static void sort_chunks(struct image *image)
     image->chunks.capacity = count;
 }
 
-static bool check_limits(const struct image *image, struct error *error)
+bool check_limits(const struct image *image, struct error *error)
 {
     const char *name = image->census.head->file_name;
     const struct section *last =

@@ -134,3 +134,14 @@ uint64_t library_loaded_bound(const struct library *library)
            library->bulk.variables * sizeof(uint32_t) +
            (uint64_t)SEGMENT_COUNT * 2 * MACHINE_PAGE_SIZE;
 }
+
+uint64_t library_merged_bound(const struct library *library, const struct survey *survey)
+{
+    const struct census *census = &survey->census;
+    uint64_t size = library->bulk.code + library->bulk.table +
+                    library->bulk.variables * sizeof(uint32_t) + eh_frame_size(census) +
+                    eh_frame_hdr_size(census) + rela_dyn_size(census);
+    for (int section = SEC_RODATA; section <= SEC_BSS; section++)
+        size += census->bytes[section];
+    return size;
+}

@@ -23,5 +23,8 @@ uint64_t library_measure(const struct library *library, const struct survey *sur
 // The most address space that it takes, once its text and data sizes are set.
 uint64_t library_loaded_bound(const struct library *library);
 
+// And what it adds to that of an executable that holds it.
+uint64_t library_merged_bound(const struct library *library, const struct survey *survey);
+
 // The own functions that something calls: all, or without an entry all but the heads of chains.
 uint32_t called_exports(const struct workload *workload, const struct library *library);

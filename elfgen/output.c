@@ -37,13 +37,14 @@ bool chunk_fill(struct output *out, const struct chunk *chunk)
 
 bool image_fill(struct output *out, const struct span *span)
 {
+    uint64_t file_start = sink_position(&out->sink, out->sink.at) - span->offset;
     for (size_t i = span->first_chunk; i < span->end_chunk; i++) {
         if (!chunk_fill(out, &out->image->chunks.items[i]))
             return false;
-        uint64_t end = sink_position(&out->sink, out->sink.at);
+        uint64_t end = sink_position(&out->sink, out->sink.at) - file_start;
         sink_repeat(&out->sink, 0, chunk_position(out->image, i + 1) - end);
     }
-    return sink_close(&out->sink);
+    return true;
 }
 
 uint8_t *note_reference(struct output *out, uint8_t *field, enum reference reference,

@@ -35,7 +35,6 @@ struct span {
 // The span that starts at a chunk, and ends at the first boundary past `size` bytes.
 struct span image_span(const struct image *image, size_t first_chunk, uint64_t size);
 
-// The sink stands at the span's offset. It is closed afterwards.
 bool image_fill(struct output *out, const struct span *span);
 
 // One chunk, wherever the sink stands. Fails if it is not as long as promised.

@@ -38,7 +38,9 @@ enum section_id {
     SEC_GOT_PLT,
     SEC_DATA,
     SEC_BSS,
+    SEC_RELOCATIONS, // of an object: many sections in one
     SEC_SYMTAB,
+    SEC_SYMTAB_SHNDX,
     // Only sections without alignment follow the headers, so a file can have any length.
     SEC_SECTION_HEADERS,
     SEC_SHSTRTAB,

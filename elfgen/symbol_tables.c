@@ -8,9 +8,18 @@ static inline uint8_t *put_symbol(uint8_t *at, uint64_t name, uint8_t info, uint
     return put_u64(put_u64(at, value), size);
 }
 
+static inline uint32_t short_index(uint64_t header)
+{
+    return header < SHN_LORESERVE ? (uint32_t)header : SHN_XINDEX;
+}
+
 static inline uint8_t *put_entry(uint8_t *at, const struct image *image,
                                  const struct symbol *symbol, uint64_t name)
 {
+    if (image->first_function_header && symbol->section == SEC_TEXT && symbol->number != NONE) {
+        uint64_t header = image->first_function_header + (uint64_t)(symbol - image->symbols.items);
+        return put_symbol(at, name, symbol->info, short_index(header), 0, symbol->size);
+    }
     const struct section *section = &image->sections[symbol->section];
     uint64_t value = section->address + symbol->offset;
     if (ELF64_ST_TYPE(symbol->info) == STT_TLS)
@@ -73,6 +82,14 @@ static void add_slice(struct image *image, struct slice slice, struct chunk name
     image_append(image, SEC_SYMTAB,
                  (struct chunk){fill_entries, kept, names.first, names.count,
                                 .size = entries * sizeof(Elf64_Sym)});
+}
+
+static void fill_section_entries(struct output *out, const struct chunk *chunk)
+{
+    uint8_t *at = sink_room(&out->sink);
+    for (uint32_t header = chunk->first + 1; header <= chunk->first + chunk->count; header++)
+        at = put_symbol(at, 0, ELF64_ST_INFO(STB_LOCAL, STT_SECTION), short_index(header), 0, 0);
+    sink_keep(&out->sink, at);
 }
 
 static void fill_file_entry(struct output *out, const struct chunk *chunk)
@@ -181,9 +198,9 @@ static void add_part_symbols(struct image *image, const struct part *part, bool 
 
 void add_symbol_table(struct image *image)
 {
-    if (image->census.head->stripped && image->binding != BOUND_BY_LINKER)
-        return;
     image_append(image, SEC_SYMTAB, (struct chunk){.size = sizeof(Elf64_Sym)});
+    image_append_table(image, SEC_SYMTAB, fill_section_entries, image->section_symbols,
+                       sizeof(Elf64_Sym));
     image_append(image, SEC_STRTAB, (struct chunk){.size = 1});
     for (uint32_t i = 0; i < image->part_count; i++) {
         add_file_and_variables(image, &image->parts[i]);

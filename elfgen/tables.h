@@ -46,13 +46,19 @@ uint32_t need_position(const struct fragment *head, uint32_t need);
 
 uint32_t elf_hash(const uint8_t *name);
 
-// The headers' steps within image_lay_out.
+// The steps of laying out. `gap` bytes are left empty after the section headers.
+uint64_t place_sections(struct image *image, uint64_t gap);
+void sort_chunks(struct image *image);
+bool check_limits(const struct image *image, struct error *error);
+
+void add_file_headers(struct image *image);
 void list_section_headers(struct image *image);
 void list_segments(struct image *image);
-void add_file_headers(struct image *image);
 uint32_t segment_count(const struct census *census);
+
+// The chunks for so many program headers, section headers and bytes of their names.
+void append_headers(struct image *image, uint64_t segments, uint64_t sections, uint64_t names);
 
 // Returns its index.
 uint32_t add_section_header(struct image *image, const char *name, Elf64_Shdr header);
 Elf64_Shdr section_header(const struct image *image, const struct section *section);
-chunk_filler fill_file_headers, fill_section_headers, fill_header_names;

@@ -85,7 +85,8 @@ bool build_set(const struct plan *plan, const struct build_request *request, str
         .checksums = ARENA_RAW(&set->arena, uint32_t, plan->summary.modules),
     };
     plan_checksums(plan, request->workers, builder.checksums);
-    bool ok = write_libraries(&builder, error) && write_programs(&builder, error);
+    bool ok = write_libraries(&builder, error) && write_programs(&builder, error) &&
+              (!plan->spec.objects || write_objects(&builder, error));
     for (unsigned i = 0; i < request->workers; i++) {
         arena_free(&builder.workers[i].arena);
         free(builder.workers[i].buffer);

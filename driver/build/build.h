@@ -9,7 +9,8 @@
 enum file_role {
     ROLE_LIBRARY, // the files that the targets cover
     ROLE_EXECUTABLE,
-    ROLE_SUPPORT, // scripts and the run-time library
+    ROLE_OBJECT,
+    ROLE_SUPPORT, // what is not one ELF file of ours: scripts, the archive, the run-time library
 };
 
 struct built_file {

@@ -48,5 +48,5 @@ bool write_bytes(const struct builder *builder, const void *bytes, size_t size,
 
 uint8_t *worker_buffer(const struct builder *builder, unsigned worker);
 
-// programs.c
+bool write_objects(struct builder *builder, struct error *error);
 bool write_programs(struct builder *builder, struct error *error);

@@ -70,7 +70,7 @@ static bool write_span(void *context, size_t index, unsigned worker, struct erro
     struct output out = {.sink =
                              sink_open(buffer, job->span.offset, write_piece, &job->piece, error),
                          .image = job->image};
-    return image_fill(&out, &job->span);
+    return image_fill(&out, &job->span) && sink_close(&out.sink);
 }
 
 static bool write_spans(const struct destination *destination, unsigned worker,

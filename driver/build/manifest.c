@@ -16,6 +16,7 @@ enum { FORMAT_VERSION = 1 };
 static const char *const role_names[] = {
     [ROLE_LIBRARY] = "library",
     [ROLE_EXECUTABLE] = "executable",
+    [ROLE_OBJECT] = "object",
     [ROLE_SUPPORT] = "support",
 };
 

@@ -2,6 +2,7 @@
 #include "driver/build/builder.h"
 #include "driver/mpi/runtime.h"
 #include "elfgen/x86_64/assembler.h"
+#include "pyglue/module.h"
 #include "pyglue/script.h"
 
 #include <errno.h>
@@ -13,43 +14,67 @@
 #define PYMPI_SCRIPT "pynamic_driver.py"
 #define MPI4PY_SCRIPT "pynamic_driver_mpi4py.py"
 
+enum contents { SET_OPENED, SET_LINKED, SET_INSIDE };
+
 struct program {
     const char *name, *script;
-    bool linked;
+    enum contents contents;
+    bool big;
 };
 
 static const struct program programs[] = {
-    {"pynamic-mpi4py", MPI4PY_SCRIPT, .linked = true},
-    {"pynamic-pyMPI", PYMPI_SCRIPT, .linked = true},
-    {"pyMPI", PYMPI_SCRIPT, .linked = false},
+    {"pynamic-mpi4py", MPI4PY_SCRIPT, SET_LINKED, .big = false},
+    {"pynamic-pyMPI", PYMPI_SCRIPT, SET_LINKED, .big = false},
+    {"pyMPI", PYMPI_SCRIPT, SET_OPENED, .big = false},
+    {"pynamic-sdb-pyMPI", PYMPI_SCRIPT, SET_INSIDE, .big = false},
+    {"pynamic-bigexe-mpi4py", MPI4PY_SCRIPT, SET_LINKED, .big = true},
+    {"pynamic-bigexe-pyMPI", PYMPI_SCRIPT, SET_LINKED, .big = true},
+    {"pynamic-bigexe-sdb-pyMPI", PYMPI_SCRIPT, SET_INSIDE, .big = true},
 };
+
+static bool is_wanted(const struct spec *spec, const struct program *program)
+{
+    return program->big ? spec->big_executables
+                        : program->contents != SET_INSIDE || spec->static_executable;
+}
 
 static struct library *describe(const struct builder *builder, const struct program *program,
                                 struct arena *arena)
 {
     const struct plan *plan = builder->plan;
     const char *python_folder = builder->request->python->library_folder;
-    struct library *library = ARENA_RAW(arena, struct library, 1);
-    library_init(library, program->name, plan->spec.seed, arena);
-    library->file_name = program->name;
-    library->linkage.run_path =
-        *python_folder ? arena_join(arena, "$ORIGIN:", python_folder) : "$ORIGIN";
-    if (program->linked) {
-        uint32_t *all = ARENA_RAW(arena, uint32_t, plan->workload.count);
-        for (uint32_t i = 0; i < plan->workload.count; i++)
-            all[library->need_count++] = i;
-        library->needs = all;
+    struct library *library = plan_program(plan, program->name, program->big, arena);
+    if (*python_folder)
+        library->linkage.run_path =
+            arena_format(arena, "%s:%s", library->linkage.run_path, python_folder);
+    if (program->contents == SET_LINKED) {
+        library->needs = plan->everyone;
+        library->need_count = plan->workload.count;
     }
     return library;
 }
 
-static void add_main(struct fragment *fragment, const struct interpreter *python,
-                     const char *script)
+static struct target list_modules(struct fragment *fragment, const struct plan *plan)
 {
+    const char **names = ARENA_RAW(fragment->arena, const char *, plan->workload.count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < plan->workload.count; i++)
+        if (i < plan->summary.modules || i >= plan_files(plan))
+            names[count++] = plan->workload.libraries[i].name;
+    return add_builtin_modules(fragment, names, count);
+}
+
+static void add_main(struct fragment *fragment, const struct builder *builder,
+                     const struct program *program)
+{
+    const struct interpreter *python = builder->request->python;
     struct target main = asm_open(fragment, "main", STB_GLOBAL);
     asm_address(fragment, 2, fragment_string(fragment, python->executable));
-    asm_address(fragment, 3, fragment_string(fragment, script));
-    asm_constant(fragment, 4, 0);
+    asm_address(fragment, 3, fragment_string(fragment, program->script));
+    if (program->contents == SET_INSIDE)
+        asm_address(fragment, 4, list_modules(fragment, builder->plan));
+    else
+        asm_constant(fragment, 4, 0);
     asm_call(fragment, fragment_label(fragment, RUNTIME_MAIN));
     asm_close(fragment, main);
     asm_start(fragment, main);
@@ -61,12 +86,19 @@ static void add_main(struct fragment *fragment, const struct interpreter *python
 static bool write_program(struct builder *builder, const struct program *program,
                           struct error *error)
 {
+    const struct plan *plan = builder->plan;
     struct arena *arena = &builder->workers[0].arena;
     arena_reset(arena);
-    struct fragment *fragment = fragment_new(arena, &builder->plan->workload,
-                                             describe(builder, program, arena), BOUND_BY_LOADER);
-    add_main(fragment, builder->request->python, program->script);
-    struct image *image = image_new(arena, &fragment, 1);
+    bool inside = program->contents == SET_INSIDE;
+    uint32_t count = 1 + (inside ? plan->workload.count : 0);
+    struct fragment **fragments = ARENA_RAW(arena, struct fragment *, count);
+    fragments[0] = fragment_new(arena, &plan->workload, describe(builder, program, arena),
+                                inside ? BOUND_BY_US : BOUND_BY_LOADER);
+    add_main(fragments[0], builder, program);
+    for (uint32_t i = 1; i < count; i++)
+        fragments[i] = plan_fragment(plan, &plan->workload.libraries[i - 1], BOUND_BY_US, arena);
+    struct image *image = image_new(arena, fragments, count);
+    debug_attach(image, plan->debug, false);
     return image_lay_out(image, error) &&
            write_image(builder, ALL_WORKERS, image,
                        add_file(builder, program->name, ROLE_EXECUTABLE), error);
@@ -110,7 +142,8 @@ static bool copy_runtime(struct builder *builder, struct error *error)
 bool write_programs(struct builder *builder, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(programs); i++)
-        if (!write_program(builder, &programs[i], error))
+        if (is_wanted(&builder->plan->spec, &programs[i]) &&
+            !write_program(builder, &programs[i], error))
             return false;
     return write_scripts(builder, error) && copy_runtime(builder, error);
 }

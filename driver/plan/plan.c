@@ -1,4 +1,5 @@
 #include "driver/plan/solver.h"
+#include "elfgen/x86_64/machine.h"
 
 #include <inttypes.h>
 
@@ -108,10 +109,53 @@ static void summarize(const struct solver *solver)
         summary->shortest_name = (uint32_t)min_u64(summary->shortest_name, library->naming.length);
         summary->longest_name = (uint32_t)max_u64(summary->longest_name, library->naming.length);
     }
+}
+
+// What the static executable would load: code, data, unwind tables and variables.
+static uint64_t merged_size(const struct solver *solver)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < solver->plan->workload.count; i++)
+        size += library_merged_bound(&solver->plan->workload.libraries[i], &solver->surveys[i]);
+    return size;
+}
+
+static bool check_static(const struct solver *solver, struct error *error)
+{
+    const struct plan *plan = solver->plan;
+    const struct sizes *sizes = &plan->summary.sizes;
+    uint64_t loaded = merged_size(solver) + (plan->spec.big_executables ? BIG_CODE_SIZE : 0);
+    const char *limit = NULL;
+    if (loaded > MOST_LOADED_BYTES)
+        limit = "a call reaches only 2 GiB; lower --text";
+    else if (sizes->of[SIZE_DEBUG] > debug_most_size(plan->debug))
+        limit = "32-bit DWARF ends at 4 GiB; lower --debug";
+    else if (sizes->of[SIZE_STRTAB] > UINT32_MAX)
+        limit = "a string table ends at 4 GiB; lower --strtab";
+    return !limit ||
+           fail(error, "the set is too large for one executable, since %s, or leave out %s", limit,
+                plan->spec.static_executable ? "--static" : "-b");
+}
+
+static uint64_t estimate_disk(const struct solver *solver)
+{
     // Half a block is lost at the end of each file, and the executables and scripts name each.
-    enum { FOR_EACH_FILE = 2048 + 512, FOR_THE_REST = 256 << 10 };
-    summary->disk_bytes = summary->sizes.of[SIZE_TOTAL] +
-                          (uint64_t)plan->workload.count * FOR_EACH_FILE + FOR_THE_REST;
+    enum { FOR_EACH_FILE = 2048 + 512, FOR_THE_REST = 256 << 10, RELOCATIONS_OF_A_FUNCTION = 200 };
+    const struct plan *plan = solver->plan;
+    const struct plan_summary *summary = &plan->summary;
+    const uint64_t *sizes = summary->sizes.of;
+    uint64_t merged =
+        merged_size(solver) + sizes[SIZE_DEBUG] + sizes[SIZE_SYMTAB] + sizes[SIZE_STRTAB];
+    uint64_t functions = summary->module_functions + summary->utility_functions;
+    uint64_t bytes =
+        sizes[SIZE_TOTAL] + (uint64_t)plan->workload.count * FOR_EACH_FILE + FOR_THE_REST;
+    if (plan->spec.static_executable)
+        bytes += merged;
+    if (plan->spec.big_executables)
+        bytes += merged + UINT64_C(3) * BIG_CODE_SIZE;
+    if (plan->spec.objects)
+        bytes += 2 * (merged + functions * RELOCATIONS_OF_A_FUNCTION) + sizes[SIZE_STRTAB];
+    return bytes;
 }
 
 static bool check_stripping(const struct sizes *targets, struct error *error)
@@ -138,7 +182,8 @@ bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
     if (!solved)
         return (solver.misfit.too_large ? refuse_large : refuse_small)(plan, solver.misfit, error);
     summarize(&solver);
-    return true;
+    plan->summary.disk_bytes = estimate_disk(&solver);
+    return !(spec->static_executable || spec->big_executables) || check_static(&solver, error);
 }
 
 void plan_free(struct plan *plan)

@@ -22,6 +22,7 @@ struct plan {
     struct spec spec;
     struct plan_summary summary;
     struct workload workload; // modules, utilities, and then libmodulebegin and libmodulefinal
+    const uint32_t *everyone; // 0, 1, 2 and so on, for lists of needs to point into
     const struct debug_kit *debug;
     uint64_t *imported; // for each library, how many times others import a function of it
     struct arena arena;
@@ -40,6 +41,12 @@ static inline uint32_t plan_files(const struct plan *plan)
 // A library's fragment, with the glue that its part in the set calls for.
 struct fragment *plan_fragment(const struct plan *plan, const struct library *library,
                                enum binding_time binding, struct arena *arena);
+
+enum { BIG_CODE_SIZE = 200000000 };
+
+// Describes an executable's own part, without needs. A big one has functions that never run.
+struct library *plan_program(const struct plan *plan, const char *name, bool big,
+                             struct arena *arena);
 
 // What each module's entry returns.
 void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksums);

@@ -5,6 +5,7 @@
 #include "pyglue/module.h"
 
 #include <stdio.h>
+#include <string.h>
 
 // Without FILES, a set is a scale model of the llnl preset, with libraries of the same size.
 static void count_files(const struct spec *spec, struct plan_summary *summary)
@@ -67,9 +68,10 @@ void roster_create(struct plan *plan)
     workload->identity = identity_of(spec);
     library_init(&workload->shared, "shared", spec->seed, &plan->arena);
 
-    uint32_t *all = ARENA_RAW(&plan->arena, uint32_t, files);
-    for (uint32_t i = 0; i < files; i++)
+    uint32_t *all = ARENA_RAW(&plan->arena, uint32_t, files + 2);
+    for (uint32_t i = 0; i < files + 2; i++)
         all[i] = i;
+    plan->everyone = all;
     for (uint32_t i = 0; i < modules; i++) {
         struct library *module = add_numbered(plan, "module", i);
         module->needs = all + modules;
@@ -170,4 +172,22 @@ struct fragment *plan_fragment(const struct plan *plan, const struct library *li
         add_marker_module(fragment, index == files ? "begin_break_here" : "break_here",
                           plan->spec.free_threaded);
     return fragment;
+}
+
+struct library *plan_program(const struct plan *plan, const char *name, bool big,
+                             struct arena *arena)
+{
+    enum { BIG_FUNCTIONS = 100 };
+    struct library *program = ARENA_RAW(arena, struct library, 1);
+    library_init(program, name, plan->spec.seed, arena);
+    program->file_name = name;
+    program->stripped = plan->workload.libraries->stripped;
+    program->linkage.run_path = "$ORIGIN";
+    stpcpy(program->name, "main");
+    library_set_names(program, NAMES_C, 0);
+    if (big) {
+        program->functions = BIG_FUNCTIONS;
+        program->bulk.code = BIG_CODE_SIZE;
+    }
+    return program;
 }

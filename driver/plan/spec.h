@@ -24,7 +24,7 @@ struct spec {
     bool print;
     struct sizes targets; // each may be UNSET
     bool static_executable, big_executables, objects;
-    bool free_threaded;   // follows from the interpreter, and so has no row
+    bool free_threaded; // follows from the interpreter, and so has no row
 };
 
 // A row for each member. A new member needs a row and a default, and nothing else, to be an option.

@@ -31,6 +31,14 @@ uint32_t object_relocation_type(enum reference reference)
     return relocation_types[reference].object;
 }
 
+// A linker counts from the field, and the processor from the next instruction.
+int object_addend(enum reference reference)
+{
+    bool in_code = reference == REF_FROM_NEXT || reference == REF_CALL ||
+                   reference == REF_TLS_GD_SLOT || reference == REF_TLS_IE_SLOT;
+    return in_code ? -NEXT_INSTRUCTION : 0;
+}
+
 // psABI, "Procedure Linkage Table".
 uint8_t *put_plt_header(uint8_t *at, uint64_t plt, uint64_t got_plt)
 {

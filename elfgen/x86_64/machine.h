@@ -28,6 +28,7 @@ static inline const char *loader_path(bool musl)
 
 uint32_t dynamic_relocation_type(enum reference reference);
 uint32_t object_relocation_type(enum reference reference);
+int object_addend(enum reference reference);
 
 // Arguments are addresses.
 uint8_t *put_plt_header(uint8_t *at, uint64_t plt, uint64_t got_plt);

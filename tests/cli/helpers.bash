@@ -81,3 +81,41 @@ measure() {
 traced() {
     ASAN_OPTIONS=detect_leaks=0 strace -f -qq -o trace "$@"
 }
+
+# quietly COMMAND...: succeeds and prints nothing, not even a warning.
+quietly() {
+    run -0 "$@"
+    same "$output" ""
+}
+
+dwarf_is_sound() {
+    run -0 llvm-dwarfdump --verify "$1"
+    [[ $output != *warning* ]] || fail "$output"
+}
+
+# accepted FILE...: by eu-elflint, llvm-dwarfdump and readelf.
+accepted() {
+    local file
+    for file; do
+        eu-elflint --gnu-ld --quiet "$file"
+        dwarf_is_sound "$file"
+        same "$(readelf -aW --debug-dump "$file" 2>&1 >/dev/null)" ""
+    done
+}
+
+# relink FOLDER SUFFIX COMPILER...: makes a small set anew in FOLDER, of the .o or .c files in ./set.
+relink() {
+    local folder=$1 suffix=$2 name needs
+    mkdir "$folder"
+    for name in utility{0,1} module{0,1,2,3,begin,final}; do
+        case $name in
+        utility* | *final) needs=() ;;
+        *begin) needs=(-lmodule{0,1,2,3}) ;;
+        *) needs=(-lutility{0,1}) ;;
+        esac
+        # shellcheck disable=SC2016  # the loader expands it
+        quietly "${@:3}" -shared -o "$folder/lib$name.so" "set/lib$name$suffix" \
+            -Wl,--no-as-needed,-rpath,'$ORIGIN' -L"$folder" "${needs[@]}"
+    done
+    cp set/dsoforge.json set/pynamic_driver.py "$folder"
+}

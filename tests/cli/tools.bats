@@ -4,13 +4,7 @@
 load helpers
 
 well_formed() {
-    local library
-    for library in set/lib{module0,module3,utility1,modulebegin,modulefinal}.so; do
-        eu-elflint --gnu-ld --quiet "$library"
-        run -0 llvm-dwarfdump --verify "$library"
-        [[ $output != *warning* ]] || fail "$output"
-        same "$(readelf -aW --debug-dump "$library" 2>&1 >/dev/null)" ""
-    done
+    accepted set/lib{module0,module3,utility1,modulebegin,modulefinal}.so
 }
 
 # debug COMMAND...: gdb's commands, run once ./set is loaded and before any module is visited.
