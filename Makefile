@@ -4,6 +4,8 @@
 #   make setup    install missing Debian packages       make format   reformat the C sources
 #   make demo     write the 2.3 GB set and run it       make bench    time gen against the floor
 #   make test     unit and command-line tests           make clean
+#   make install  into PREFIX (/usr/local), or DESTDIR  make uninstall
+#   make dist     a tarball of the last commit
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
@@ -11,7 +13,7 @@
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev
 PACKAGES += mpich libmpich-dev python3-dev
 # For the tests
-PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace
+PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -51,11 +53,16 @@ BUILD ?= build$(VARIANT)
 first_command = $(firstword $(foreach name,$1,$(if $(shell command -v $(name)),$(name))) $1)
 embeddable = $(shell $1 pyglue/probe.py >/dev/null 2>&1 && echo $1)
 
+# A plain `make install`, perhaps with sudo's PATH, must not rebuild for another MPI or Python.
+built_with = $(if $(filter install,$(MAKECMDGOALS)),$(shell sed -n 's/^$1=//p' $2 2>/dev/null))
+
 ifndef PYTHON
-PYTHON := $(or $(call embeddable,python3),$(call embeddable,/usr/bin/python3),python3)
+PYTHON := $(or $(call built_with,executable,$(BUILD)/lib/dsoforge/python.conf), \
+               $(call embeddable,python3),$(call embeddable,/usr/bin/python3),python3)
 endif
 ifndef MPICC
-MPICC := $(call first_command,mpicc.mpich mpicc)
+MPICC := $(or $(call built_with,compiler,$(BUILD)/obj/runtime.flags), \
+              $(call first_command,mpicc.mpich mpicc))
 endif
 ifndef MPIEXEC
 MPIEXEC := $(if $(findstring mpicc,$(MPICC)),$(subst mpicc,mpiexec,$(firstword $(MPICC))),mpiexec)
@@ -64,6 +71,14 @@ endif
 NO_PYTHON := $(shell $(PYTHON) pyglue/probe.py 2>&1 >/dev/null | tail -n 1)
 NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
                   echo '$(MPICC) is missing or cannot find mpi.h')
+
+MPI_COMPILER := $(strip $(shell command -v $(firstword $(MPICC))) $(wordlist 2,99,$(MPICC)))
+MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
+
+# The run-time library is copied into sets, and must find its MPI from there.
+LOADER_FOLDERS := /lib /lib64 /usr/lib /usr/lib64 /usr/lib/%-linux-gnu
+MPI_FOLDERS := $(filter-out $(LOADER_FOLDERS),$(abspath $(patsubst -L%,%,$(filter -L%,$(MPI_FLAGS)))))
+RUNTIME_LDFLAGS := $(foreach folder,$(MPI_FOLDERS),-Wl,-rpath,$(folder)) $(LDFLAGS)
 
 # Not every system has a pkg-config file for each of these.
 library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
@@ -100,8 +115,10 @@ BENCH_SOURCES := $(wildcard tests/bench/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
+DROP_IN := $(BUILD)/bin/config_pynamic.py
 RUNTIME := $(BUILD)/lib/dsoforge/libdsoforge-mpi.so
 PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
+PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
@@ -118,7 +135,7 @@ define remember
 endef
 
 .PHONY: all always
-all: $(DSOFORGE) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
+all: $(PRODUCTS)
 	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
 
@@ -126,7 +143,8 @@ $(BUILD)/obj/tool.flags: always
 	$(call remember,echo $(call quote,$(CC) $(TOOL_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS)))
 
 $(BUILD)/obj/runtime.flags: always
-	$(call remember,echo $(call quote,$(MPICC) $(RUNTIME_FLAGS) $(LDFLAGS)))
+	$(call remember,printf 'compiler=%s\nflags=%s\n' $(call quote,$(MPI_COMPILER)) \
+	                       $(call quote,$(RUNTIME_FLAGS) $(RUNTIME_LDFLAGS)))
 
 $(BUILD)/obj/members: always
 	$(call remember,echo $(CORE))
@@ -144,6 +162,7 @@ $(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
 
 # The compiler's dependency files do not list what EMBED_TEXT takes in.
 $(BUILD)/obj/pyglue/script.o: pyglue/driver.py
+$(BUILD)/obj/pyglue/interpreter.o: pyglue/probe.py
 $(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py
 
 # Appended, not replaced by name: files in different folders may share one.
@@ -154,10 +173,13 @@ $(DSOFORGE): $(call objects_of,$(MAIN)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
 
+$(DROP_IN): driver/cli/config_pynamic.py
+	@install -D $< $@
+
 # Python's symbols stay undefined: each set's executables choose the libpython.
 $(RUNTIME): $(call objects_of,$(RUNTIME_SOURCES))
 	@mkdir -p $(@D) && echo "LINK  $@"
-	@$(MPICC) $(RUNTIME_FLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -o $@ $^
+	@$(MPICC) $(RUNTIME_FLAGS) $(RUNTIME_LDFLAGS) -shared -Wl,-soname,$(@F) -o $@ $^
 
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
@@ -171,7 +193,47 @@ $(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
 
 .PHONY: clean
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench sanitize werror)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench sanitize werror dsoforge-*.tar.gz)
+
+# ---- Installing
+
+PREFIX ?= /usr/local
+VERSION = $(shell sed -n 's/.*define DSOFORGE_VERSION "\(.*\)"/\1/p' elfgen/base/version.h)
+MAN_PAGE := share/man/man1/dsoforge.1
+COMPLETION := share/bash-completion/completions/dsoforge
+DOCS := share/doc/dsoforge
+PAGES := README.md LICENSE $(wildcard docs/*.md)
+
+# Paths below the prefix, as words for the shell.
+installed = $(foreach path,$(1:$(BUILD)/%=%),$(call quote,$(DESTDIR)$(PREFIX)/$(path)))
+
+# copy MODE,FILE,PATH is one line of a recipe.
+define copy
+install -D -m $1 $2 $(call installed,$3)
+
+endef
+
+.PHONY: install uninstall dist
+install: all
+	$(foreach file,$(filter-out $(PYTHON_CONF),$(PRODUCTS)),$(call copy,755,$(file),$(file)))
+	$(foreach file,$(filter $(PYTHON_CONF),$(PRODUCTS)),$(call copy,644,$(file),$(file)))
+	$(call copy,644,docs/dsoforge.1,$(MAN_PAGE))
+	$(call copy,644,driver/cli/completion.bash,$(COMPLETION))
+	@$(foreach page,$(PAGES),$(call copy,644,$(page),$(DOCS)/$(page)))
+
+uninstall:
+	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF))
+	rm -f $(call installed,$(MAN_PAGE) $(COMPLETION))
+	@rm -f $(call installed,$(addprefix $(DOCS)/,$(PAGES)))
+	@for folder in $(call installed,lib/dsoforge $(DOCS)/docs $(DOCS)); do \
+	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
+	done
+
+dist:
+	@[ -e .git ] || { echo "make dist packs the last commit, so run it in a git clone" >&2; exit 1; }
+	@git diff --quiet HEAD || echo "Changes that are not committed stay out of the tarball." >&2
+	@mkdir -p $(BUILD)
+	git archive --prefix=dsoforge-$(VERSION)/ -o $(BUILD)/dsoforge-$(VERSION).tar.gz HEAD
 
 # ---- Running
 
@@ -193,12 +255,12 @@ bench: all $(BENCH_TOOLS)
 
 ROOMS := elfgen dwarfgen pyglue driver
 C_FILES = $(call files_under,$(ROOMS) tests,*.[ch])
-SHELL_FILES = $(sort $(call files_under,tests,*.bats) $(call files_under,tests,*.bash) \
+SHELL_FILES = $(sort $(call files_under,tests,*.bats) $(call files_under,driver tests,*.bash) \
                      $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci tests))
 PYTHON_SOURCE = $(call files_under,$(ROOMS),*.py) $(call files_under,$(ROOMS),*.pyi)
 PYTHON_FILES = $(sort $(PYTHON_SOURCE) $(call files_under,tests,*.py) \
                       $(shell grep -rlE '^.!.*python3$$' tests))
-MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS)))
 TIDY := $(SOURCES:%=tidy/%)
 
 .PHONY: lint lint-format lint-shell lint-python format $(TIDY)

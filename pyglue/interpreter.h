@@ -13,4 +13,8 @@ struct interpreter {
 
 // Reads the description that `make` stored for the interpreter it built with.
 bool interpreter_load(struct interpreter *python, const char *path, struct error *error);
+
+// Asks the interpreter itself. `command` is a path, or a name on PATH; no shell reads it.
+bool interpreter_probe(struct interpreter *python, const char *command, struct error *error);
+
 void interpreter_free(struct interpreter *python);

@@ -19,7 +19,7 @@ def find_libpython() -> str:
         for name in names:
             if ".so" in name and os.path.isfile(os.path.join(folder, name)):
                 return os.path.join(folder, name)
-    sys.exit(sys.executable + " has no shared libpython")
+    sys.exit(sys.executable + " has no shared libpython (it was built without --enable-shared)")
 
 
 def loader_searches(folder: str) -> bool:
@@ -28,12 +28,17 @@ def loader_searches(folder: str) -> bool:
 
 
 def main() -> None:
-    if sys.version_info < (3, 8) or sys.implementation.name != "cpython":
-        sys.exit(sys.executable + " is not CPython 3.8 or later")
+    version = sys.version.split()[0]
+    if sys.implementation.name != "cpython":
+        sys.exit(sys.executable + " is " + sys.implementation.name + ", not CPython")
+    if sys.version_info < (3, 8):
+        sys.exit(sys.executable + " is Python " + version + ", older than 3.8")
     folder, soname = os.path.split(find_libpython())
+    if ":" in folder:
+        sys.exit(folder + " holds its libpython, and a run path cannot have a colon")
     for key, value in [
         ("executable", sys.executable),
-        ("version", sys.version.split()[0]),
+        ("version", version),
         ("soname", soname),
         ("library_folder", "" if loader_searches(folder) else folder),
         ("free_threaded", "yes" if setting("Py_GIL_DISABLED") == "1" else "no"),

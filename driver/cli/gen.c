@@ -75,7 +75,17 @@ static bool write_set(struct job *job, struct error *error)
     return ok;
 }
 
-static void report(const struct job *job)
+// A dry run needs no run-time library, and without a Python it plans for one with the GIL.
+static bool find_installation(struct job *job, struct error *error)
+{
+    const struct gen_options *options = &job->options;
+    if (options->dry_run && !options->python && !installation_has_python())
+        return true;
+    return (options->dry_run || installation_find_runtime(&job->installation, error)) &&
+           installation_find_python(&job->installation, options->python, error);
+}
+
+static bool report(const struct job *job, struct error *error)
 {
     struct gen_report report = {
         .plan = &job->plan,
@@ -84,6 +94,9 @@ static void report(const struct job *job)
         .workers = (unsigned)job->options.workers,
     };
     (job->options.json ? gen_report_json : gen_report_text)(&report);
+    if (!job->options.summary || job->options.json || job->options.dry_run)
+        return true;
+    return gen_report_summaries(job->options.folder, &job->set, error);
 }
 
 enum status gen_command(char *const *words, struct error *error)
@@ -96,14 +109,14 @@ enum status gen_command(char *const *words, struct error *error)
         return STATUS_OK;
     }
 
-    bool ok = installation_load(&job.installation, error);
+    gen_options_note_unused(&job.options);
+    bool ok = find_installation(&job, error);
     job.options.spec.free_threaded = job.installation.python.free_threaded;
     ok = ok && plan_solve(&job.plan, &job.options.spec, error);
     end_phase(&job, PHASE_PLAN);
     if (ok && !job.options.dry_run)
         ok = write_set(&job, error);
-    if (ok)
-        report(&job);
+    ok = ok && report(&job, error);
     built_set_free(&job.set);
     installation_free(&job.installation);
     plan_free(&job.plan);

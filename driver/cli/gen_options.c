@@ -1,8 +1,12 @@
 #include "driver/cli/gen_options.h"
 
 #include "driver/cli/options.h"
+#include "elfgen/base/memory.h"
 #include "elfgen/base/numbers.h"
 #include "elfgen/base/parallel.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_WORKERS = 4096 };
 
@@ -12,19 +16,35 @@ static const struct field run_fields[] = {
     {"output", NULL, FIELD_TEXT, AT(folder), "DIR", "the folder; an earlier set in it is replaced",
      .letter = 'o'},
     {"preset", NULL, FIELD_CHOICE, AT(preset), "NAME", "start from", .choices = preset_names},
+    {"with-python", NULL, FIELD_TEXT, AT(python), "CMD",
+     .help = "the Python that the executables embed"},
     {"jobs", NULL, FIELD_COUNT, AT(workers), "N", "threads (default: the cores available)", 'j',
      .least = 1, .most = MOST_WORKERS},
     {"dry-run", NULL, FIELD_FLAG, AT(dry_run), .help = "print the report and write nothing"},
     {"json", NULL, FIELD_FLAG, AT(json), .help = "print the report as JSON"},
     {"time", NULL, FIELD_FLAG, AT(time), .help = "add the time of each phase to the report"},
+    {"summary", NULL, FIELD_FLAG, AT(summary),
+     .help = "end with Pynamic's size summary of each executable"},
     {"help", NULL, FIELD_FLAG, AT(help), .help = "print this text", 'h'},
+    {0},
+};
+
+static const struct field pynamic_fields[] = {
+    {"with-pympi", NULL, FIELD_FLAG, AT(spec.static_executable), .help = "the same as --static"},
+    {"with-mpi4py", NULL, FIELD_FLAG, AT(with_mpi4py), .help = "pynamic-mpi4py is always written"},
+    {"with-cc", NULL, FIELD_TEXT, AT(unused.compiler), "CMD", .help = "no effect"},
+    {"include", NULL, FIELD_TEXT, AT(unused.include_folder), "DIR", .help = "no effect", 'i'},
+    {"timers", NULL, FIELD_FLAG, AT(unused.timers), .help = "no effect", 't'},
+    {"configure", NULL, FIELD_FLAG, AT(unused.configure), "REST...",
+     .help = "no effect, and neither have the words after it", 'c'},
     {0},
 };
 
 #define GROUPS(run, spec)                                                                          \
     (struct option_group[])                                                                        \
     {                                                                                              \
-        {"Options", run_fields, run}, {"The set", spec_fields, spec}, {0},                         \
+        {"Options", run_fields, run}, {"The set", spec_fields, spec},                              \
+            {"For Pynamic's scripts", pynamic_fields, run}, {0},                                   \
     }
 
 void gen_options_explain(void)
@@ -59,7 +79,7 @@ static bool override_preset(struct gen_options *options, char *const *words, str
     return options_parse("gen", GROUPS(options, &options->spec), words, error);
 }
 
-bool gen_options_parse(struct gen_options *options, char *const *words, struct error *error)
+static bool parse_and_check(struct gen_options *options, char *const *words, struct error *error)
 {
     *options = (struct gen_options){
         .spec = spec_defaults(),
@@ -76,4 +96,35 @@ bool gen_options_parse(struct gen_options *options, char *const *words, struct e
         return false;
     return options->folder || options->dry_run ||
            fail(error, "no output folder; add -o DIR, or --dry-run to see the sizes only");
+}
+
+// The words after -c were for pyMPI's configure script, whatever they look like.
+static size_t count_own_words(char *const *words)
+{
+    size_t count = 0;
+    while (words[count]) {
+        const char *word = words[count++];
+        if (strcmp(word, "-c") == 0 || strcmp(word, "--configure") == 0)
+            break;
+    }
+    return count;
+}
+
+bool gen_options_parse(struct gen_options *options, char *const *words, struct error *error)
+{
+    size_t count = count_own_words(words);
+    char **own_words = must_calloc(count + 1, sizeof *own_words);
+    memcpy(own_words, words, count * sizeof *own_words);
+    bool ok = parse_and_check(options, own_words, error);
+    free(own_words);
+    return ok;
+}
+
+void gen_options_note_unused(const struct gen_options *options)
+{
+    const struct compiler_options *given = &options->unused;
+    if (given->compiler || given->include_folder || given->timers || given->configure)
+        fprintf(stderr, "dsoforge: nothing is compiled, so these have no effect:%s%s%s%s\n",
+                given->compiler ? " --with-cc" : "", given->include_folder ? " -i" : "",
+                given->timers ? " -t" : "", given->configure ? " -c and all after it" : "");
 }

@@ -3,15 +3,27 @@
 
 #include "driver/plan/spec.h"
 
+// Pynamic's options that steer its compiler. Sites' scripts pass them, so they are accepted.
+struct compiler_options {
+    const char *compiler, *include_folder;
+    bool timers, configure;
+};
+
 struct gen_options {
     struct spec spec;
     uint64_t preset; // or UNSET
     const char *folder;
+    const char *python; // or NULL for the one that dsoforge was built with
     uint64_t workers;
-    bool dry_run, json, time, help;
+    bool dry_run, json, time, summary, help;
+    bool with_mpi4py; // asks for what every set has
+    struct compiler_options unused;
 };
 
 // Unless help was asked for, the result is complete and its spec is checked.
 bool gen_options_parse(struct gen_options *options, char *const *words, struct error *error);
+
+// One line on standard error, if any options for a compiler were given.
+void gen_options_note_unused(const struct gen_options *options);
 
 void gen_options_explain(void);

@@ -3,9 +3,12 @@
 #include "driver/build/json.h"
 #include "driver/cli/units.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { REPORT_VERSION = 1, BEGIN_AND_FINAL = 2 };
+enum { REPORT_VERSION = 1, BEGIN_AND_FINAL = 2, SUMMARY_LINES = 10 };
 
 static const char *const phase_names[PHASES] = {"plan", "write", "replace", "clean"};
 
@@ -143,4 +146,38 @@ void gen_report_json(const struct gen_report *report)
     json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     putchar('\n');
     json_decref(root);
+}
+
+static bool print_summary(const char *path, struct error *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail_errno(error, errno, "cannot read %s", path);
+
+    char *line = NULL;
+    size_t capacity = 0, left = 0;
+    while (getline(&line, &capacity, stream) > 0)
+        left++;
+    rewind(stream);
+    while (getline(&line, &capacity, stream) > 0)
+        if (left-- <= SUMMARY_LINES)
+            fputs(line, stdout);
+    bool complete = feof(stream) || fail_errno(error, errno, "cannot read %s", path);
+    free(line);
+    fclose(stream);
+    return complete;
+}
+
+bool gen_report_summaries(const char *folder, const struct built_set *set, struct error *error)
+{
+    static const char prefix[] = "sharedlib_section_info_";
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->count; i++) {
+        if (strncmp(set->files[i].name, prefix, strlen(prefix)) != 0)
+            continue;
+        char *path = must_format("%s/%s", folder, set->files[i].name);
+        ok = print_summary(path, error);
+        free(path);
+    }
+    return ok;
 }

@@ -1,6 +1,7 @@
 // What gen prints when it has finished.
 #pragma once
 
+#include "driver/build/build.h"
 #include "driver/plan/plan.h"
 
 enum phase { PHASE_PLAN, PHASE_WRITE, PHASE_REPLACE, PHASE_CLEAN, PHASES };
@@ -14,3 +15,6 @@ struct gen_report {
 
 void gen_report_text(const struct gen_report *report);
 void gen_report_json(const struct gen_report *report);
+
+// The end of each executable's sharedlib_section_info file, which Pynamic prints after a build.
+bool gen_report_summaries(const char *folder, const struct built_set *set, struct error *error);

@@ -10,30 +10,45 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool check_installed(const char *path, struct error *error)
-{
-    return access(path, R_OK) == 0 ||
-           fail(error,
-                "cannot read %.800s: %s; keep lib/ beside the bin/ that holds dsoforge, or run "
-                "make again",
-                path, strerror(errno));
-}
+#define PYTHON_DESCRIPTION "python.conf"
 
-bool installation_load(struct installation *installation, struct error *error)
+// The caller frees `path`, whatever the result.
+static bool find_installed(const char *name, const char *remedy, char **path, struct error *error)
 {
-    *installation = (struct installation){0};
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return fail_errno(error, errno, "cannot find this program through /proc/self/exe");
+    *path = must_format("%s/lib/dsoforge/%s", dirname(dirname(program)), name);
+    return access(*path, R_OK) == 0 ||
+           fail(error,
+                "cannot read %.800s: %s; keep lib/ beside the bin/ that holds dsoforge, or %s",
+                *path, strerror(errno), remedy);
+}
 
-    const char *prefix = dirname(dirname(program));
-    installation->runtime = must_format("%s/lib/dsoforge/" RUNTIME_LIBRARY, prefix);
-    char *description = must_format("%s/lib/dsoforge/python.conf", prefix);
-    bool ok = check_installed(installation->runtime, error) &&
-              check_installed(description, error) &&
-              interpreter_load(&installation->python, description, error);
-    free(description);
+bool installation_find_runtime(struct installation *installation, struct error *error)
+{
+    return find_installed(RUNTIME_LIBRARY, "run make again, with MPICC= naming an MPI compiler",
+                          &installation->runtime, error);
+}
+
+bool installation_find_python(struct installation *installation, const char *command,
+                              struct error *error)
+{
+    if (command)
+        return interpreter_probe(&installation->python, command, error);
+    char *path = NULL;
+    bool ok = find_installed(PYTHON_DESCRIPTION, "give --with-python=CMD", &path, error) &&
+              interpreter_load(&installation->python, path, error);
+    free(path);
     return ok;
+}
+
+bool installation_has_python(void)
+{
+    char *path = NULL;
+    bool found = find_installed(PYTHON_DESCRIPTION, "", &path, &(struct error){0});
+    free(path);
+    return found;
 }
 
 void installation_free(struct installation *installation)

@@ -8,6 +8,14 @@ struct installation {
     struct interpreter python;
 };
 
-// Call installation_free whatever the result.
-bool installation_load(struct installation *installation, struct error *error);
+// Each fills its part of a zeroed installation. Call installation_free whatever the result.
+bool installation_find_runtime(struct installation *installation, struct error *error);
+
+// `command` names the interpreter, or is NULL for the one that dsoforge was built with.
+bool installation_find_python(struct installation *installation, const char *command,
+                              struct error *error);
+
+// Whether the build found a Python to describe.
+bool installation_has_python(void);
+
 void installation_free(struct installation *installation);
