@@ -8,12 +8,13 @@
 #   make dist     a tarball of the last commit
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
+#   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev
 PACKAGES += mpich libmpich-dev python3-dev
 # For the tests
-PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git
+PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -50,7 +51,8 @@ else
 VARIANT := $(if $(filter 1,$(SANITIZE)),/sanitize)$(if $(filter 1,$(WERROR)),/werror)
 BUILD ?= build$(VARIANT)
 
-first_command = $(firstword $(foreach name,$1,$(if $(shell command -v $(name)),$(name))) $1)
+# Debian's plain mpicc may be either MPI. One that comes earlier on PATH is the user's choice.
+debian_mpich = $(wildcard $(addsuffix .mpich,$(shell command -v mpicc)))
 embeddable = $(shell $1 pyglue/probe.py >/dev/null 2>&1 && echo $1)
 
 # A plain `make install`, perhaps with sudo's PATH, must not rebuild for another MPI or Python.
@@ -61,8 +63,7 @@ PYTHON := $(or $(call built_with,executable,$(BUILD)/lib/dsoforge/python.conf), 
                $(call embeddable,python3),$(call embeddable,/usr/bin/python3),python3)
 endif
 ifndef MPICC
-MPICC := $(or $(call built_with,compiler,$(BUILD)/obj/runtime.flags), \
-              $(call first_command,mpicc.mpich mpicc))
+MPICC := $(or $(call built_with,compiler,$(BUILD)/obj/runtime.flags),$(debian_mpich),mpicc)
 endif
 ifndef MPIEXEC
 MPIEXEC := $(if $(findstring mpicc,$(MPICC)),$(subst mpicc,mpiexec,$(firstword $(MPICC))),mpiexec)
@@ -249,7 +250,7 @@ test: all $(UNIT_TESTS) $(BENCH_TOOLS)
 	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
 
 bench: all $(BENCH_TOOLS)
-	@$(ENVIRONMENT) tests/bench/run
+	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run)
 
 # ---- Linting
 
