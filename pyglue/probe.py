@@ -19,7 +19,7 @@ def find_libpython() -> str:
         for name in names:
             if ".so" in name and os.path.isfile(os.path.join(folder, name)):
                 return os.path.join(folder, name)
-    sys.exit(sys.executable + " has no shared libpython (it was built without --enable-shared)")
+    sys.exit(sys.executable + " has no shared libpython (in conda, it is the package libpython)")
 
 
 def loader_searches(folder: str) -> bool:
