@@ -3,9 +3,6 @@
 
 #include <stdio.h>
 
-// A glibc that does not know DT_RELR lacks this version, and so refuses the file instead of
-// running it half relocated.
-#define RELR_VERSION "GLIBC_ABI_DT_RELR"
 #define VERSION_STEM "VERSION_"
 
 typedef char version_name[sizeof VERSION_STEM + 10];
@@ -21,9 +18,22 @@ static uint32_t name_offset(uint32_t version)
     return (uint32_t)(version * sizeof VERSION_STEM + digits_below(version));
 }
 
-static bool needs_relr_version(const struct census *census)
+// Any library that a linker made asks libc for its first version. That gives it .gnu.version, which
+// the loader then reads for every symbol that it finds. A glibc that does not know DT_RELR lacks
+// the second, and so refuses the file instead of running it half relocated.
+static const char *const libc_versions[] = {FIRST_GLIBC_VERSION, "GLIBC_ABI_DT_RELR"};
+
+static uint32_t libc_version_count(const struct census *census)
 {
-    return census->head->linkage.relr && !census->musl;
+    return census->musl ? 0 : census->head->linkage.relr ? 2 : 1;
+}
+
+static uint32_t libc_name_offset(const struct census *census, uint32_t version)
+{
+    uint32_t offset = name_offset(census->version_names);
+    for (uint32_t i = 0; i < version; i++)
+        offset += (uint32_t)strlen(libc_versions[i]) + 1;
+    return offset;
 }
 
 // Only a library that is needed can be asked for a version.
@@ -41,7 +51,8 @@ void count_versions(struct census *census, const struct fragment *head)
 {
     const struct workload *workload = head->workload;
     census->version_names = head->library->linkage.versions;
-    census->versioned_needs = census->needed_versions = needs_relr_version(census);
+    census->needed_versions = libc_version_count(census);
+    census->versioned_needs = census->needed_versions > 0;
     for (uint32_t i = 0; workload->versioned && i < library_link_count(head->library); i++) {
         struct link link = library_link(workload, head->library, i);
         const struct library *provider = &workload->libraries[link.provider];
@@ -66,8 +77,7 @@ void version_imports(const struct library *library, const struct library *provid
 
 uint64_t version_names_size(const struct census *census)
 {
-    return name_offset(census->version_names) +
-           (needs_relr_version(census) ? sizeof RELR_VERSION : 0);
+    return libc_name_offset(census, libc_version_count(census));
 }
 
 uint64_t versym_size(const struct census *census)
@@ -95,8 +105,8 @@ static void fill_names(struct output *out, const struct chunk *chunk)
     for (uint32_t i = 0; i < out->image->census.version_names; i++)
         sink_keep(&out->sink,
                   put_string(sink_room(&out->sink), (const char *)name_version(name, i)));
-    if (needs_relr_version(&out->image->census))
-        sink_write(&out->sink, RELR_VERSION, sizeof RELR_VERSION);
+    for (uint32_t i = 0; i < libc_version_count(&out->image->census); i++)
+        sink_keep(&out->sink, put_string(sink_room(&out->sink), libc_versions[i]));
 }
 
 static void fill_indexes(struct output *out, const struct chunk *chunk)
@@ -156,7 +166,7 @@ static void fill_needs(struct output *out, const struct chunk *chunk)
     const struct census *census = &out->image->census;
     const struct fragment *head = out->image->parts[0].fragment;
     uint32_t index = first_needed_index(head->library), left = census->versioned_needs;
-    for (uint32_t i = 0; i < library_link_count(head->library); i++) {
+    for (uint32_t i = 0; head->workload->versioned && i < library_link_count(head->library); i++) {
         struct link link = library_link(head->workload, head->library, i);
         const struct library *provider = &head->workload->libraries[link.provider];
         uint32_t used = versions_used(provider, &link);
@@ -169,11 +179,12 @@ static void fill_needs(struct output *out, const struct chunk *chunk)
                                  k + 1 == used);
         }
     }
-    if (needs_relr_version(census)) {
-        write_need(out, (uint32_t)census->needs - 1, 1, true);
-        write_needed_version(out, (const uint8_t *)RELR_VERSION, name_offset(census->version_names),
-                             index, true);
-    }
+    uint32_t from_libc = libc_version_count(census);
+    if (from_libc)
+        write_need(out, (uint32_t)census->needs - 1, from_libc, true);
+    for (uint32_t i = 0; i < from_libc; i++)
+        write_needed_version(out, (const uint8_t *)libc_versions[i], libc_name_offset(census, i),
+                             index++, i + 1 == from_libc);
 }
 
 void add_versions(struct image *image)

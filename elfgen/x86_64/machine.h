@@ -21,6 +21,8 @@ enum {
 // Calls and data references reach 2 GiB: all that is loaded must lie within that.
 #define MOST_LOADED_BYTES ((uint64_t)INT32_MAX - (1 << 16))
 
+#define FIRST_GLIBC_VERSION "GLIBC_2.2.5"
+
 static inline const char *loader_path(bool musl)
 {
     return musl ? "/lib/ld-musl-x86_64.so.1" : "/lib64/ld-linux-x86-64.so.2";
