@@ -1,4 +1,5 @@
 #include "driver/build/builder.h"
+#include "driver/build/section_info.h"
 #include "elfgen/base/parallel.h"
 
 #include <inttypes.h>
@@ -86,7 +87,8 @@ bool build_set(const struct plan *plan, const struct build_request *request, str
     };
     plan_checksums(plan, request->workers, builder.checksums);
     bool ok = write_libraries(&builder, error) && write_programs(&builder, error) &&
-              (!plan->spec.objects || write_objects(&builder, error));
+              (!plan->spec.objects || write_objects(&builder, error)) &&
+              write_section_infos(&builder, error);
     for (unsigned i = 0; i < request->workers; i++) {
         arena_free(&builder.workers[i].arena);
         free(builder.workers[i].buffer);

@@ -13,6 +13,8 @@ static const struct command {
     enum status (*run)(char *const *words, struct error *error);
 } commands[] = {
     {"gen", "write a library set from Pynamic's arguments, size targets or a preset", gen_command},
+    {"sizes", "measure ELF files, folders, or an executable with all that it loads", sizes_command},
+    {"verify", "check a set against its manifest, through libelf and libdwarf", verify_command},
 };
 
 static enum status print_help(void)

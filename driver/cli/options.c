@@ -12,6 +12,7 @@ struct parser {
     const struct option_group *groups;
     char *const *words; // those not yet taken
     size_t operands;    // taken so far
+    const char **list;  // takes the operands in place of the fields, unless NULL
     struct arena arena;
     struct error *error;
 };
@@ -181,6 +182,10 @@ static bool take_short_options(struct parser *parser, const char *letters)
 
 static bool take_operand(struct parser *parser, const char *word)
 {
+    if (parser->list) {
+        parser->list[parser->operands++] = word;
+        return true;
+    }
     struct slot slot = slot_of_operand(parser, parser->operands++);
     if (!slot.field)
         return fail(parser->error, "unexpected argument '%.80s'; see `dsoforge %s --help`", word,
@@ -188,10 +193,11 @@ static bool take_operand(struct parser *parser, const char *word)
     return store(parser, slot, word);
 }
 
-bool options_parse(const char *command, const struct option_group *groups, char *const *words,
-                   struct error *error)
+bool options_parse_list(const char *command, const struct option_group *groups, char *const *words,
+                        const char **operands, struct error *error)
 {
-    struct parser parser = {.command = command, .groups = groups, .words = words, .error = error};
+    struct parser parser = {
+        .command = command, .groups = groups, .words = words, .list = operands, .error = error};
     bool ok = true, operands_only = false;
     while (ok && *parser.words) {
         const char *word = *parser.words++;
@@ -206,6 +212,12 @@ bool options_parse(const char *command, const struct option_group *groups, char 
     }
     arena_free(&parser.arena);
     return ok;
+}
+
+bool options_parse(const char *command, const struct option_group *groups, char *const *words,
+                   struct error *error)
+{
+    return options_parse_list(command, groups, words, NULL, error);
 }
 
 static void explain_field(FILE *out, struct arena *arena, const struct field *field)

@@ -18,4 +18,8 @@ struct option_group {
 bool options_parse(const char *command, const struct option_group *groups, char *const *words,
                    struct error *error);
 
+// For any number of operands, which go into `operands`. It has room for all of `words`.
+bool options_parse_list(const char *command, const struct option_group *groups, char *const *words,
+                        const char **operands, struct error *error);
+
 void options_explain(FILE *out, const struct option_group *groups);

@@ -42,3 +42,12 @@ uint32_t name_table_intern(struct name_table *table, struct arena *arena, const 
     }
     return entry->number;
 }
+
+bool name_table_find(const struct name_table *table, const char *name, uint32_t *number)
+{
+    const struct name_entry *entry = table->count ? find(table, name) : NULL;
+    if (!entry || !entry->name)
+        return false;
+    *number = entry->number;
+    return true;
+}

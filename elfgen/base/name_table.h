@@ -3,6 +3,7 @@
 
 #include "elfgen/base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct name_table {
@@ -13,6 +14,8 @@ struct name_table {
 // The number that `name` has, or else `fresh`, which it then has. The table keeps the pointer.
 uint32_t name_table_intern(struct name_table *table, struct arena *arena, const char *name,
                            uint32_t fresh);
+
+bool name_table_find(const struct name_table *table, const char *name, uint32_t *number);
 
 // Bernstein's hash, which is also that of .gnu.hash. Start from GNU_HASH_SEED.
 enum { GNU_HASH_SEED = 5381 };

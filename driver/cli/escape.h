@@ -1,0 +1,16 @@
+// Other people's text, such as file names, made harmless for where it is printed.
+#pragma once
+
+#include "elfgen/base/memory.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+// Control characters become \xNN, so that a name can neither break a line nor steer a terminal.
+const char *escape_for_terminal(struct arena *arena, const char *text);
+
+// JSON holds only UTF-8. In any other text, the bytes beyond ASCII become \xNN.
+json_t *escape_for_json(struct arena *arena, const char *text);
+
+// One field of RFC 4180. An apostrophe leads what a spreadsheet would take for a formula or number.
+void print_csv_text(FILE *out, const char *text);

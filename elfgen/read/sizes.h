@@ -1,0 +1,12 @@
+// Pynamic's six figures for one file, from its headers alone.
+#pragma once
+
+#include "elfgen/base/sizes.h"
+#include "elfgen/read/file.h"
+
+// As `size` and `readelf -S` give them: compressed sections count as stored, and a file without
+// section headers has only a total.
+struct sizes elf_file_sizes(const struct elf_file *file);
+
+// The debug figure that the file would have without compression.
+uint64_t elf_file_uncompressed_debug(const struct elf_file *file);
