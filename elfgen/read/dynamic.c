@@ -46,12 +46,24 @@ static const char *string_at(struct strings *table, uint64_t index)
     return table->failed ? "" : arena_join(table->arena, table->window + (index - table->from), "");
 }
 
-// One without contents counts as none, as in a file of separate debug data.
+// A file of separate debug data keeps its segments, but not their contents. objcopy says so in the
+// segment's size; eu-strip only in the type of its section.
+static bool has_contents(const struct elf_file *file, const GElf_Phdr *segment)
+{
+    for (size_t i = 1; i < file->sections; i++) {
+        GElf_Shdr section = elf_file_section(file, i);
+        if (section.sh_type == SHT_NOBITS && !(section.sh_flags & SHF_TLS) &&
+            section.sh_addr == segment->p_vaddr && section.sh_size)
+            return false;
+    }
+    return segment->p_filesz > 0;
+}
+
 static bool find_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *segment)
 {
     for (size_t i = 0; i < file->segments; i++) {
         *segment = elf_file_segment(file, i);
-        if (segment->p_type == type && segment->p_filesz)
+        if (segment->p_type == type && has_contents(file, segment))
             return true;
     }
     return false;
