@@ -272,3 +272,8 @@ void staging_close(struct staging *staging)
     manifest_free(&staging->earlier);
     free(staging->work_path);
 }
+
+bool staging_is_unfinished(int folder)
+{
+    return kind_of(folder, WORK) == S_IFDIR;
+}

@@ -31,3 +31,6 @@ bool staging_publish(struct staging *staging, const struct built_set *set, struc
 
 // Deletes the set that is no longer wanted: the earlier one, or the unfinished new one.
 void staging_close(struct staging *staging);
+
+// Whether a run is at work in an open folder, or was killed there.
+bool staging_is_unfinished(int folder);

@@ -1,0 +1,29 @@
+// Examines every file of a set, each in a process of its own. See docs/verify.md.
+#pragma once
+
+#include "driver/build/examination.h"
+#include "driver/build/manifest.h"
+
+struct verify_request {
+    int folder; // an open directory
+    const struct manifest *manifest;
+    unsigned workers;
+    atomic_uint_fast64_t *examined; // counts bytes, for a progress bar
+};
+
+// The first thing found in each aspect; no account where all is well.
+struct file_report {
+    enum outcome outcomes[ASPECTS];
+    const char *accounts[ASPECTS];
+};
+
+struct verification {
+    struct file_report *files; // in the manifest's order
+    struct dwarf_counts counts;
+    struct arena arena;
+};
+
+// False only if the work could not be done. Call verification_free whatever the result.
+bool verify_set(const struct verify_request *request, struct verification *verification,
+                struct error *error);
+void verification_free(struct verification *verification);

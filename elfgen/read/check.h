@@ -1,0 +1,10 @@
+// Whether the tables of an ELF file, or of an archive, agree with each other.
+// Each function stops at the first fault, and its message says where that is.
+#pragma once
+
+#include "elfgen/read/outline.h"
+
+bool check_elf(const struct outline *outline, struct error *error);
+
+// The index, and each member as check_elf sees it.
+bool check_archive(Elf *archive, int descriptor, struct error *error);

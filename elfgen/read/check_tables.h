@@ -1,0 +1,25 @@
+// The parts of check_elf.
+#pragma once
+
+#include "elfgen/read/outline.h"
+
+#include <inttypes.h>
+
+// Older than glibc 2.36, elf.h lacks these.
+#ifndef SHT_RELR
+enum { SHT_RELR = 19, DT_RELRSZ = 35, DT_RELR = 36 };
+#endif
+
+// `table` has bytes.
+typedef bool table_check(const struct outline *outline, const struct outline_section *table,
+                         struct error *error);
+
+table_check check_strings, check_symbols, check_versions;
+table_check check_gnu_hash, check_sysv_hash;
+table_check check_relocations, check_packed_relocations;
+table_check check_dynamic;
+
+bool check_segments(const struct outline *outline, struct error *error);
+
+// Moves an address within the file, and needs no symbol.
+bool is_relative_relocation(const struct outline *outline, const GElf_Rela *relocation);
