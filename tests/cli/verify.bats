@@ -59,6 +59,17 @@ $rows line rows and $frames frame entries: none faulty."
     done
 }
 
+@test "a file that is shared among processes has each unit read once" {
+    run -0 dsoforge verify set
+    local counts=${output%:*}
+    # The manifest's sizes decide into how many slices a file is cut.
+    sed -i -E '/"pynamic-sdb-pyMPI"/{s/("debug": ?)[0-9]+/\180000000/; s/("total": ?)[0-9]+/\190000000/}' \
+        set/dsoforge.json
+    run -1 dsoforge verify set
+    says "where the manifest says 80000000"
+    says "$counts: 1 faulty."
+}
+
 @test "missing, cut, lengthened and changed files are all named in one run" {
     rm set/libmodule0.so set/libmodule3.so
     mkfifo set/libmodule3.so
