@@ -45,8 +45,12 @@ struct link library_link(const struct workload *workload, const struct library *
 {
     uint64_t key = library_key(library, FOR_LINKS);
     struct link link = library->links ? library->links[index] : even_link(library, index, key);
-    uint32_t starts = workload->libraries[link.provider].exported - link.symbols + 1;
-    link.first = below(keyed(key, index), starts);
+    const struct library *provider = &workload->libraries[link.provider];
+    link.step = provider->exported / link.symbols;
+    // So that it goes through the provider's versions in turn.
+    if (provider->linkage.versions)
+        link.step -= (link.step - 1) % provider->linkage.versions;
+    link.first = below(keyed(key, index), provider->exported - (link.symbols - 1) * link.step);
     return link;
 }
 

@@ -12,15 +12,22 @@
 enum hash_style { HASH_GNU, HASH_SYSV, HASH_BOTH };
 enum tls_model { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC };
 
-// What a library takes from another: a run of its exported functions.
+// What a library takes from another: exported functions, evenly spaced. Neighbours would share
+// cache lines, and a visit would be a tenth quicker than Pynamic's.
 struct link {
     uint32_t provider;
-    uint32_t need;     // its place among the needs, or NONE
-    uint32_t first;    // function of the provider
+    uint32_t need;  // its place among the needs, or NONE
+    uint32_t first; // function of the provider
+    uint32_t step;
     uint32_t symbols;  // how many
     uint32_t calls;    // the first so many have a PLT slot
     uint32_t pointers; // data relocations, which go round them from the last
 };
+
+static inline uint32_t link_function(const struct link *link, uint32_t symbol)
+{
+    return link->first + symbol * link->step;
+}
 
 // The library's table of pointers, besides those of its links.
 struct pointers {

@@ -7,6 +7,8 @@
 
 uint32_t called_exports(const struct workload *workload, const struct library *library)
 {
+    if (library->linkage.symbolic)
+        return 0;
     return library->exported - (library->has_entry ? 0 : chain_count(workload, library->exported));
 }
 
@@ -78,14 +80,17 @@ static void count_imports(struct survey *survey, const struct workload *workload
     for (uint32_t i = 0, links = library_link_count(library); i < links; i++) {
         struct link link = library_link(workload, library, i);
         const struct library *provider = &workload->libraries[link.provider];
-        uint64_t names = function_names_size(workload->catalog, provider, link.first, link.symbols);
+        uint64_t names = 0;
+        for (uint32_t k = 0; k < link.symbols; k++) {
+            uint32_t function = link_function(&link, k);
+            names += function_name_size(workload->catalog, provider, function);
+            calls_size += code->calls[signature_index(provider, function)].size;
+        }
         census->symbols += link.symbols;
         census->imports += link.symbols;
         census->names += names;
         census->dynamic_names += names;
         census->slots += link.calls;
-        calls_size +=
-            ring_sum(&code->call_sizes, signature_index(provider, link.first), link.symbols);
         if (imported)
             imported[link.provider] += link.symbols;
     }

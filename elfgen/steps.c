@@ -36,7 +36,7 @@ struct steps pointer_targets(const struct workload *workload, const struct libra
         struct link link = library_link(workload, library, i);
         for (uint32_t k = 0; k < link.pointers; k++) {
             uint32_t symbol = link.symbols - 1 - k % link.symbols;
-            add(&b, STEP_CALL_IMPORT, library_at(&b, link.provider), link.first + symbol,
+            add(&b, STEP_CALL_IMPORT, library_at(&b, link.provider), link_function(&link, symbol),
                 import + symbol);
         }
         import += link.symbols;
@@ -49,7 +49,8 @@ static void call_imports(struct builder *b)
     for (uint32_t i = 0, import = 0; i < library_link_count(b->library); i++) {
         struct link link = library_link(b->workload, b->library, i);
         for (uint32_t k = 0; k < visited(b, link.calls); k++)
-            add(b, STEP_CALL_IMPORT, library_at(b, link.provider), link.first + k, import + k);
+            add(b, STEP_CALL_IMPORT, library_at(b, link.provider), link_function(&link, k),
+                import + k);
         import += link.symbols;
     }
 }

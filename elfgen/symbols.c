@@ -69,8 +69,8 @@ static void add_imports(struct image *image, struct part *part)
         uint32_t index = (uint32_t)image->symbols.count;
         struct symbol *symbols = more_symbols(image, link.symbols);
         for (uint32_t k = 0; k < link.symbols; k++) {
-            symbols[k] = function_symbol(image, provider, link.first + k, STB_GLOBAL, SEC_NONE,
-                                         k < link.calls);
+            symbols[k] = function_symbol(image, provider, link_function(&link, k), STB_GLOBAL,
+                                         SEC_NONE, k < link.calls);
             *import++ = index + k;
         }
         if (image->workload->versioned)
@@ -86,7 +86,7 @@ static void bind_imports(const struct image *image, struct part *part)
     for (uint32_t i = 0, links = library_link_count(part->library); i < links; i++) {
         struct link link = library_link(image->workload, part->library, i);
         for (uint32_t k = 0; k < link.symbols; k++)
-            *import++ = libraries[link.provider].first_symbol + link.first + k;
+            *import++ = libraries[link.provider].first_symbol + link_function(&link, k);
     }
     if (!part->library->linkage.symbolic)
         part->first_shared = libraries->first_symbol + libraries->library->functions;

@@ -174,7 +174,7 @@ static void fill_needs(struct output *out, const struct chunk *chunk)
             write_need(out, need_position(head, link.need), used, --left == 0);
         for (uint32_t k = 0; k < used; k++) {
             version_name name;
-            uint32_t version = (link.first + k) % provider->linkage.versions;
+            uint32_t version = link_function(&link, k) % provider->linkage.versions;
             write_needed_version(out, name_version(name, version), name_offset(version), index++,
                                  k + 1 == used);
         }

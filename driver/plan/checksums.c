@@ -52,7 +52,7 @@ static void find_far_results(const struct predictor *predictor, const struct lib
     for (uint32_t i = 0, links = library_link_count(library); i < links; i++) {
         struct link link = library_link(&predictor->plan->workload, library, i);
         for (uint32_t k = 0; k < link.symbols; k++)
-            *next++ = predictor->results[link.provider][link.first + k];
+            *next++ = predictor->results[link.provider][link_function(&link, k)];
     }
     struct import_walk walk = import_walk(library);
     for (uint32_t i = 0; i < library->functions; i++)
