@@ -11,10 +11,11 @@
 #   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
 
-PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev
+PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
 PACKAGES += mpich libmpich-dev python3-dev
 # For the tests
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
+PACKAGES += musl clang lldb
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -83,12 +84,13 @@ RUNTIME_LDFLAGS := $(foreach folder,$(MPI_FOLDERS),-Wl,-rpath,$(folder)) $(LDFLA
 
 # Not every system has a pkg-config file for each of these.
 library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
-LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib cmocka, \
+LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd cmocka, \
                             $(patsubst -I%,-isystem %,$(call library_flags,--cflags,$(name))))
 LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
              $(call library_flags,--libs,libdwarf,-ldwarf) \
              $(call library_flags,--libs,jansson,-ljansson) \
-             $(call library_flags,--libs,zlib,-lz) -lm
+             $(call library_flags,--libs,zlib,-lz) \
+             $(call library_flags,--libs,libzstd,-lzstd) -lm
 
 CFLAGS ?= -O2 -g
 LANGUAGE := -I. -D_GNU_SOURCE -std=c11 -pthread -Wall -Wextra $(LIBRARY_CFLAGS) $(CPPFLAGS)

@@ -104,7 +104,7 @@ static inline void describe(struct debug_unit *unit, const struct function_templ
 static void open_unit(struct debug_unit *unit, const struct image *image)
 {
     const struct debug_kit *kit = unit->kit;
-    unit->source = unit_source_name(unit->unit, image->arena);
+    unit->source = unit_source_name(unit->unit->part->library, unit->unit->index, image->arena);
     unit->strings_size = strlen(unit->source) + 1;
     unit->info_size = empty_info_size(kit);
     unit->lines_size = lines_header_size(kit, unit->strings_size);

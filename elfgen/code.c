@@ -14,11 +14,10 @@ uint32_t unit_count(const struct library *library)
     return (uint32_t)max_u64(max_u64(by_code, by_debug), max_u64(by_count, 1));
 }
 
-const char *unit_source_name(const struct unit *unit, struct arena *arena)
+const char *unit_source_name(const struct library *library, uint32_t unit, struct arena *arena)
 {
-    const char *library = unit->part->library->name;
-    return unit->index ? arena_format(arena, "%s-%u.c", library, unit->index)
-                       : arena_join(arena, library, ".c");
+    return unit ? arena_format(arena, "%s-%u.c", library->name, unit)
+                : arena_join(arena, library->name, ".c");
 }
 
 // Returns the size of the functions without statements, and leaves each one's in its symbol.

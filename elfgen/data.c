@@ -116,9 +116,10 @@ uint64_t build_id_size(void)
 
 // The bytes follow from the description, so a hash of that serves as well as one of them, and is
 // known before they are.
-void image_build_id(const struct image *image, uint8_t id[BUILD_ID_SIZE])
+void build_id(const struct workload *workload, const struct library *head,
+              uint8_t id[BUILD_ID_SIZE])
 {
-    uint64_t key = keyed(image->workload->identity, image->parts[0].library->key);
+    uint64_t key = keyed(workload->identity, head->key);
     uint64_t words[] = {keyed(key, 0), keyed(key, 1), keyed(key, 2)};
     memcpy(id, words, BUILD_ID_SIZE);
 }
@@ -129,7 +130,7 @@ static void fill_build_id(struct output *out, const struct chunk *chunk)
     Elf64_Nhdr header = {sizeof ELF_NOTE_GNU, BUILD_ID_SIZE, NT_GNU_BUILD_ID};
     uint8_t *at =
         put_string(put_bytes(sink_room(&out->sink), &header, sizeof header), ELF_NOTE_GNU);
-    image_build_id(out->image, at);
+    build_id(out->image->workload, out->image->census.head, at);
     sink_keep(&out->sink, at + BUILD_ID_SIZE);
 }
 

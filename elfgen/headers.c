@@ -40,6 +40,8 @@ Elf64_Shdr section_header(const struct image *image, const struct section *secti
 void list_section_headers(struct image *image)
 {
     image->sections[SEC_RELA_PLT].info = image->sections[SEC_GOT_PLT].index;
+    memset(&image->headers, 0, sizeof image->headers);
+    memset(&image->header_names, 0, sizeof image->header_names);
     add_section_header(image, "", (Elf64_Shdr){0});
     for (const struct section *at = image->sections; at < image->sections + SECTION_COUNT; at++)
         if (has_header(at))
@@ -100,6 +102,7 @@ static Elf64_Phdr loadable(const struct image *image, enum segment segment)
 void list_segments(struct image *image)
 {
     uint64_t start = sizeof(Elf64_Ehdr), size = segment_count(&image->census) * sizeof(Elf64_Phdr);
+    memset(&image->segments, 0, sizeof image->segments);
     if (image->census.executable)
         add_segment(image, PT_PHDR, (Elf64_Phdr){0, PF_R, start, start, start, size, size, 8});
     add_covering(image, PT_INTERP, SEC_INTERP, SEC_INTERP, 0);

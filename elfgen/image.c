@@ -87,6 +87,19 @@ void image_append_table(struct image *image, enum section_id section, chunk_fill
     }
 }
 
+void image_clear(struct image *image, enum section_id id)
+{
+    struct section *section = &image->sections[id];
+    size_t kept = 0;
+    if (!section->size)
+        return;
+    for (size_t i = 0; i < image->chunks.count; i++)
+        if (image->chunks.items[i].section != id)
+            image->chunks.items[kept++] = image->chunks.items[i];
+    image->chunks.count = kept;
+    section->size = section->plain_size = section->index = 0;
+}
+
 static void fill_bytes(struct output *out, const struct chunk *chunk)
 {
     sink_write(&out->sink, chunk->subject, chunk->size);
@@ -107,8 +120,8 @@ void add_whole_section(struct image *image, enum section_id section, chunk_fille
 struct sizes image_sizes(const struct image *image)
 {
     struct sizes sizes = {0};
-    for (int i = 0; i < SECTION_COUNT; i++)
-        sizes.of[section_class(&image->sections[i].kind)] += image->sections[i].size;
+    for (const struct section *at = image->sections; at < image->sections + SECTION_COUNT; at++)
+        sizes.of[section_class(&at->kind)] += at->plain_size ? at->plain_size : at->size;
     sizes.of[SIZE_TOTAL] = image->size;
     return sizes;
 }

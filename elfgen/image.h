@@ -66,7 +66,8 @@ struct chunk {
 struct section {
     struct section_kind kind;
     uint64_t size, offset, address;
-    uint32_t index; // of its header; 0 if it has none
+    uint64_t plain_size; // before compression, or 0
+    uint32_t index;      // of its header; 0 if it has none
     uint32_t info;
 };
 
@@ -92,6 +93,7 @@ struct image {
     VECTOR(Elf64_Shdr) headers;
     VECTOR(char) header_names;
     VECTOR(Elf64_Phdr) segments;
+    bool keeps_addresses;           // it describes another file, and holds nothing that is loaded
     uint32_t section_symbols;       // of an object: for the headers from 1 to this
     uint32_t first_function_header; // where each function has a section, or 0
     uint64_t size;
@@ -115,6 +117,9 @@ uint64_t image_append_bytes(struct image *image, enum section_id section, const 
 
 bool image_lay_out(struct image *image, struct error *error);
 
+// After a change to sections that are not loaded. Padding brings it to `length`, unless that is 0.
+void image_lay_out_again(struct image *image, uint64_t length);
+
 // For a fragment that is BOUND_BY_LINKER. `buffer` is scratch, as for a sink.
 bool image_lay_out_object(struct image *image, bool function_sections, uint8_t *buffer,
                           struct error *error);
@@ -122,14 +127,14 @@ bool image_lay_out_object(struct image *image, bool function_sections, uint8_t *
 struct sizes image_sizes(const struct image *image);
 
 enum { BUILD_ID_SIZE = 20 };
-void image_build_id(const struct image *image, uint8_t id[BUILD_ID_SIZE]);
+void build_id(const struct workload *workload, const struct library *head,
+              uint8_t id[BUILD_ID_SIZE]);
 
 // How many units a library has. It depends on its code and debug sizes.
 uint32_t unit_count(const struct library *library);
 
 // "libmodule7.c", and "libmodule7-1.c" for the next.
-const char *unit_source_name(const struct unit *unit, struct arena *arena);
-enum { LONGEST_SOURCE_NAME = sizeof((struct library *)0)->name + sizeof "-4294967295.c" };
+const char *unit_source_name(const struct library *library, uint32_t unit, struct arena *arena);
 
 static inline uint64_t source_name_size(const struct library *library)
 {

@@ -13,6 +13,10 @@ uint64_t place_sections(struct image *image, uint64_t gap)
         const struct section_kind *kind = &section->kind;
         if (!section->size)
             continue;
+        if (image->keeps_addresses && kind->segment != SEG_NONE) {
+            offset = kind->type == SHT_NOBITS ? offset : section->offset + section->size;
+            continue;
+        }
         if (kind->segment != segment && kind->segment != SEG_NONE) {
             offset = align_up(offset, kind->align);
             address = align_up(address, MACHINE_PAGE_SIZE) + offset % MACHINE_PAGE_SIZE;
@@ -70,20 +74,37 @@ bool check_limits(const struct image *image, struct error *error)
     return true;
 }
 
-bool image_lay_out(struct image *image, struct error *error)
+void lay_out(struct image *image, uint64_t padding, uint64_t length)
 {
-    const struct library *head = image->census.head;
-    add_noise(image, SEC_PADDING, head, head->bulk.padding);
+    static const enum section_id redone[] = {SEC_FILE_HEADERS, SEC_SECTION_HEADERS, SEC_SHSTRTAB,
+                                             SEC_PADDING};
+    for (size_t i = 0; i < COUNT_OF(redone); i++)
+        image_clear(image, redone[i]);
+    add_noise(image, SEC_PADDING, image->census.head, padding);
     add_file_headers(image);
     image->size = place_sections(image, 0);
     // The plan allows for the most that headers and alignment can take. What they did not take
     // stays empty, after the section headers.
-    if (head->sizes.of[SIZE_TOTAL] > image->size)
-        image->size = place_sections(image, head->sizes.of[SIZE_TOTAL] - image->size);
+    if (length > image->size)
+        image->size = place_sections(image, length - image->size);
     list_section_headers(image);
     list_segments(image);
     sort_chunks(image);
+}
+
+bool image_lay_out(struct image *image, struct error *error)
+{
+    const struct library *head = image->census.head;
+    lay_out(image, head->bulk.padding, head->sizes.of[SIZE_TOTAL]);
     return check_limits(image, error);
+}
+
+// One byte of padding first, so that its header is counted.
+void image_lay_out_again(struct image *image, uint64_t length)
+{
+    lay_out(image, length ? 1 : 0, 0);
+    if (length > image->size)
+        lay_out(image, 1 + length - image->size, 0);
 }
 
 uint64_t extra_section_overhead(const char *name)

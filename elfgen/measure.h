@@ -26,5 +26,6 @@ uint64_t library_loaded_bound(const struct library *library);
 // And what it adds to that of an executable that holds it.
 uint64_t library_merged_bound(const struct library *library, const struct survey *survey);
 
-// The own functions that something calls: all, or without an entry all but the heads of chains.
+// The own functions that are called through the PLT: all, or without an entry all but the heads of
+// chains, or in a symbolic library none.
 uint32_t called_exports(const struct workload *workload, const struct library *library);

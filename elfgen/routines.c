@@ -123,8 +123,7 @@ static void add_step(struct fragment *fragment, const struct step *step, const s
                           tls_byte(library));
         break;
     case STEP_PRINT:
-        print(fragment, arena_format(fragment->arena, "I am %s_extern called from another module",
-                                     library->name));
+        print(fragment, arena_format(fragment->arena, EXTERN_MESSAGE, library->name));
         break;
     }
 }

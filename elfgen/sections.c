@@ -43,12 +43,13 @@ const struct section_kind section_kinds[SECTION_COUNT] = {
     [SEC_SECTION_HEADERS] = {NULL, SHT_NULL, 0, SEG_NONE, 8, 0, 0},
     [SEC_SHSTRTAB] = {".shstrtab", SHT_STRTAB, 0, SEG_NONE, 1, 0, 0},
     [SEC_STRTAB] = {".strtab", SHT_STRTAB, 0, SEG_NONE, 1, 0, 0},
+    [SEC_DEBUGLINK] = {".gnu_debuglink", SHT_PROGBITS, 0, SEG_NONE, 4, 0, 0},
     [SEC_PADDING] = {".dsoforge.pad", SHT_PROGBITS, 0, SEG_NONE, 1, 0, 0},
 };
 
 enum size_class section_class(const struct section_kind *kind)
 {
-    if (!kind->name || kind->type == SHT_NOBITS)
+    if (!kind->name || (kind->type == SHT_NOBITS && kind->flags & SHF_WRITE))
         return SIZE_TOTAL;
     if (kind->flags & SHF_ALLOC)
         return kind->flags & SHF_WRITE ? SIZE_DATA : SIZE_TEXT;

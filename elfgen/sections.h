@@ -46,7 +46,8 @@ enum section_id {
     SEC_SHSTRTAB,
     SEC_STRTAB,
     SEC_EXTRA, // for whoever adds sections to an image
-    SEC_PADDING = SEC_EXTRA + EXTRA_SECTIONS,
+    SEC_DEBUGLINK = SEC_EXTRA + EXTRA_SECTIONS,
+    SEC_PADDING,
     SECTION_COUNT
 };
 

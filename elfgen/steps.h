@@ -18,6 +18,8 @@ enum step_kind {
     STEP_PRINT,        // mixes nothing
 };
 
+#define EXTERN_MESSAGE "I am %s_extern called from another module"
+
 struct step {
     enum step_kind kind;
     const struct library *library;

@@ -46,6 +46,12 @@ uint32_t need_position(const struct fragment *head, uint32_t need);
 
 uint32_t elf_hash(const uint8_t *name);
 
+// Takes all of a section's chunks away.
+void image_clear(struct image *image, enum section_id id);
+
+// With so much padding, and at least that length.
+void lay_out(struct image *image, uint64_t padding, uint64_t length);
+
 // The steps of laying out. `gap` bytes are left empty after the section headers.
 uint64_t place_sections(struct image *image, uint64_t gap);
 void sort_chunks(struct image *image);

@@ -278,11 +278,12 @@ def benchmark(job: SerialJob, checksums: dict[str, int], began: float) -> None:
     report_spread(job, own_times)
 
 
-def main(version: str, free_threaded: bool, checksums: dict[str, int]) -> None:
+def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, int]) -> None:
     began = time.time()
     folder = os.path.dirname(os.path.realpath(__file__))
     if sys.path[:1] != [folder]:
         sys.path.insert(0, folder)
+    sys.path[1:1] = [os.path.join(folder, f"dir{number}") for number in range(1, folders)]
 
     job = join_job()
     try:

@@ -85,6 +85,47 @@ void add_marker_module(struct fragment *fragment, const char *function, bool fre
     add_module(fragment, function, method, free_threaded);
 }
 
+// `result` is what the method returns, as an expression.
+static const char *module_source(struct arena *arena, const char *library, const char *method,
+                                 const char *result, bool free_threaded)
+{
+    const struct definition_layout *layout = free_threaded ? &without_gil : &with_gil;
+    return arena_format(arena,
+                        "void *PyModuleDef_Init(void *), *PyLong_FromUnsignedLong(unsigned long), "
+                        "*Py_BuildValue(const char *, ...);\n"
+                        "static void *method(void *self, void *none) { return %s; }\n"
+                        "static struct { const char *name; void *(*function)(void *, void *); int "
+                        "flags; const char *doc; }\n"
+                        "    methods[2] = {{\"%s\", method, %d}};\n"
+                        "static long slots[4] = {%d, %d};\n"
+                        "static struct { unsigned head[%zu]; const char *name, *doc; long size; "
+                        "void *methods, *slots, *hooks[3]; }\n"
+                        "    definition = {.head[%zu] = %uu, .name = \"%s\", .methods = methods, "
+                        ".slots = %d ? slots : 0};\n"
+                        "void *PyInit_%s(void) { return PyModuleDef_Init(&definition); }\n",
+                        result, method, METH_NOARGS, PY_MOD_GIL, PY_MOD_GIL_NOT_USED,
+                        layout->name / sizeof(unsigned), layout->count_offset / sizeof(unsigned),
+                        layout->count, library, free_threaded, library);
+}
+
+const char *entry_module_source(struct arena *arena, const char *library, bool free_threaded)
+{
+    const char *entry = arena_join(arena, library, "_entry");
+    return arena_join(arena, arena_format(arena, "unsigned %s(void);\n", entry),
+                      module_source(arena, library, entry,
+                                    arena_format(arena, "PyLong_FromUnsignedLong(%s())", entry),
+                                    free_threaded));
+}
+
+const char *marker_module_source(struct arena *arena, const char *library, const char *function,
+                                 bool free_threaded)
+{
+    return arena_join(arena, arena_format(arena, "void %s(void) {}\n", function),
+                      module_source(arena, library, function,
+                                    arena_format(arena, "%s(), Py_BuildValue(\"\")", function),
+                                    free_threaded));
+}
+
 struct target add_builtin_modules(struct fragment *fragment, const char *const *names, size_t count)
 {
     struct target table = fragment_here(fragment, SEC_DATA_REL_RO);

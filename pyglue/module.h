@@ -10,6 +10,11 @@ void add_entry_module(struct fragment *fragment, bool free_threaded);
 // The same with a function that does nothing, for a debugger to stop in, and a method to call it.
 void add_marker_module(struct fragment *fragment, const char *function, bool free_threaded);
 
+// The same two as C text, which needs no header of Python's.
+const char *entry_module_source(struct arena *arena, const char *library, bool free_threaded);
+const char *marker_module_source(struct arena *arena, const char *library, const char *function,
+                                 bool free_threaded);
+
 // Appends a table of the modules, as struct builtin_module has it, and returns its place.
 struct target add_builtin_modules(struct fragment *fragment, const char *const *names,
                                   size_t count);

@@ -14,8 +14,8 @@ static void print_main_call(FILE *stream, const struct script *script)
 {
     fprintf(stream,
             "\n\nif __name__ == \"__main__\":\n"
-            "    main(version=\"%s\", free_threaded=%s, checksums={\n",
-            DSOFORGE_VERSION, script->free_threaded ? "True" : "False");
+            "    main(version=\"%s\", folders=%u, free_threaded=%s, checksums={\n",
+            DSOFORGE_VERSION, script->folders, script->free_threaded ? "True" : "False");
     for (size_t i = 0; i < script->module_count; i++)
         fprintf(stream, "        \"%s\": 0x%08" PRIx32 ",\n", script->modules[i].name,
                 script->modules[i].checksum);

@@ -13,6 +13,7 @@ struct script_module {
 struct script {
     const struct script_module *modules; // in the order of import, without begin and final
     size_t module_count;
+    unsigned folders;   // the top one, then dir1, dir2 and so on
     bool free_threaded; // the layout of the set's module definitions
 };
 

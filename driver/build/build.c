@@ -33,15 +33,13 @@ static bool check_sizes(const struct library *library, const struct image *image
 static bool write_library(const struct builder *builder, size_t index, unsigned worker,
                           struct error *error)
 {
-    const struct plan *plan = builder->plan;
-    const struct library *library = &plan->workload.libraries[index];
-    struct arena *arena = &builder->workers[worker == ALL_WORKERS ? 0 : worker].arena;
-    arena_reset(arena);
-    struct fragment *fragment = plan_fragment(plan, library, BOUND_BY_LOADER, arena);
-    struct image *image = image_new(arena, &fragment, 1);
-    debug_attach(image, plan->debug, false);
-    return image_lay_out(image, error) && check_sizes(library, image, error) &&
-           write_image(builder, worker, image, &builder->set->files[index], error);
+    struct built_file *files = builder->set->files;
+    size_t debug_files = builder->debug_files[index];
+    struct image *image = library_image(builder, index, BOUND_BY_LOADER, worker);
+    debug_attach(image, builder->plan->debug, false);
+    return image_lay_out(image, error) && check_sizes(image->census.head, image, error) &&
+           finish_image(builder, worker, image, &files[index],
+                        debug_files ? &files[debug_files] : NULL, error);
 }
 
 // Whether one worker would still be at it long after the others had finished.
@@ -58,20 +56,36 @@ static bool write_own_library(void *context, size_t index, unsigned worker, stru
     return is_for_all(context, index) || write_library(context, index, worker, error);
 }
 
-static bool write_libraries(struct builder *builder, struct error *error)
+static void list_libraries(struct builder *builder)
 {
     const struct plan *plan = builder->plan;
+    const struct library *libraries = plan->workload.libraries;
     for (uint32_t i = 0; i < plan->workload.count; i++) {
-        struct built_file *file =
-            add_file(builder, plan->workload.libraries[i].file_name, ROLE_LIBRARY);
+        struct built_file *file = add_file(builder, libraries[i].file_name, ROLE_LIBRARY);
         file->has_checksum = i < plan->summary.modules;
         file->checksum = file->has_checksum ? builder->checksums[i] : 0;
     }
-    for (uint32_t i = 0; i < plan->workload.count; i++)
+    for (uint32_t i = 0; plan->spec.split_debug && i < plan->workload.count; i++)
+        if (libraries[i].sizes.of[SIZE_DEBUG]) {
+            builder->debug_files[i] = builder->set->count;
+            add_debug_files(builder, &libraries[i]);
+        }
+}
+
+static bool write_libraries(struct builder *builder, struct error *error)
+{
+    uint32_t count = builder->plan->workload.count;
+    struct built_set *set = builder->set;
+    list_libraries(builder);
+    for (uint32_t i = 0; i < count; i++)
         if (is_for_all(builder, i) && !write_library(builder, i, ALL_WORKERS, error))
             return false;
-    return parallel_for(builder->request->workers, plan->workload.count, write_own_library, builder,
-                        error);
+    bool ok = parallel_for(builder->request->workers, count, write_own_library, builder, error);
+    for (const struct built_file *file = set->files; file < set->files + set->count; file++) {
+        set->total += file->role == ROLE_SUPPORT ? 0 : file->sizes.of[SIZE_TOTAL];
+        set->padding += file->padding;
+    }
+    return ok;
 }
 
 bool build_set(const struct plan *plan, const struct build_request *request, struct built_set *set,
@@ -84,11 +98,13 @@ bool build_set(const struct plan *plan, const struct build_request *request, str
         .set = set,
         .workers = ARENA_NEW(&set->arena, struct worker, request->workers),
         .checksums = ARENA_RAW(&set->arena, uint32_t, plan->summary.modules),
+        .debug_files = ARENA_NEW(&set->arena, size_t, plan->workload.count),
     };
     plan_checksums(plan, request->workers, builder.checksums);
     bool ok = write_libraries(&builder, error) && write_programs(&builder, error) &&
               (!plan->spec.objects || write_objects(&builder, error)) &&
-              write_section_infos(&builder, error);
+              (!plan->spec.sources || write_sources(&builder, error)) &&
+              (plan->spec.no_python || write_section_infos(&builder, error));
     for (unsigned i = 0; i < request->workers; i++) {
         arena_free(&builder.workers[i].arena);
         free(builder.workers[i].buffer);

@@ -6,10 +6,13 @@
 
 #include <stdatomic.h>
 
+#define ENVIRONMENT_SCRIPT "env.sh"
+
 enum file_role {
     ROLE_LIBRARY, // the files that the targets cover
     ROLE_EXECUTABLE,
     ROLE_OBJECT,
+    ROLE_DEBUG,
     ROLE_SUPPORT, // what is not one ELF file of ours: scripts, the archive, the run-time library
 };
 
@@ -17,14 +20,16 @@ struct built_file {
     const char *name; // relative to the set's folder
     enum file_role role;
     struct sizes sizes; // of a support file, the total alone
-    uint32_t crc32;     // of the whole file, as zlib computes it
-    bool has_checksum;  // a module
-    uint32_t checksum;  // what its entry returns
+    uint64_t padding;
+    uint32_t crc32;    // of the whole file, as zlib computes it
+    bool has_checksum; // a module
+    uint32_t checksum; // what its entry returns
 };
 
 struct built_set {
     struct built_file *files;
     size_t count, capacity;
+    uint64_t total, padding; // of the libraries and their debug files
     struct arena arena;
 };
 

@@ -1,5 +1,6 @@
 // Takes bytes to files: pwrite from small buffers, so that a full disk is an ordinary error.
 #include "driver/build/builder.h"
+#include "driver/build/folders.h"
 #include "elfgen/base/crc32.h"
 #include "elfgen/base/parallel.h"
 
@@ -10,12 +11,20 @@
 
 enum { SPAN_SIZE = 4 << 20 };
 
+bool make_room_for(const struct builder *builder, const char *name)
+{
+    size_t made = 0;
+    return make_parents(builder->request->folder, name, &made);
+}
+
 bool destination_open(struct destination *destination, const struct builder *builder,
                       struct built_file *file, struct error *error)
 {
-    bool runs = file->role == ROLE_LIBRARY || file->role == ROLE_EXECUTABLE;
-    int descriptor = openat(builder->request->folder, file->name,
-                            O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, runs ? 0777 : 0666);
+    int folder = builder->request->folder, flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    mode_t mode = file->role == ROLE_LIBRARY || file->role == ROLE_EXECUTABLE ? 0777 : 0666;
+    int descriptor = openat(folder, file->name, flags, mode);
+    if (descriptor < 0 && errno == ENOENT && make_room_for(builder, file->name))
+        descriptor = openat(folder, file->name, flags, mode);
     *destination = (struct destination){builder, file, descriptor};
     return descriptor >= 0 || fail_errno(error, errno, "cannot create %s", file->name);
 }
@@ -112,4 +121,34 @@ bool write_bytes(const struct builder *builder, const void *bytes, size_t size,
     file->sizes.of[SIZE_TOTAL] = size;
     file->crc32 = piece.crc32;
     return ok;
+}
+
+static ssize_t write_text(void *context, const char *text, size_t size)
+{
+    struct text_stream *stream = context;
+    uint64_t *length = &stream->destination.file->sizes.of[SIZE_TOTAL];
+    stream->failed = stream->failed || !write_piece(&stream->piece, (const uint8_t *)text, size,
+                                                    *length, stream->error);
+    *length += size;
+    return (ssize_t)size;
+}
+
+bool text_stream_open(struct text_stream *stream, const struct builder *builder,
+                      struct built_file *file, struct error *error)
+{
+    *stream = (struct text_stream){.piece.destination = &stream->destination, .error = error};
+    if (!destination_open(&stream->destination, builder, file, error))
+        return false;
+    stream->out = fopencookie(stream, "w", (cookie_io_functions_t){.write = write_text});
+    if (!stream->out)
+        out_of_memory();
+    return true;
+}
+
+bool text_stream_close(struct text_stream *stream)
+{
+    if (fclose(stream->out) != 0)
+        out_of_memory();
+    stream->destination.file->crc32 = stream->piece.crc32;
+    return destination_close(&stream->destination, !stream->failed, stream->error);
 }

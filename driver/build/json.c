@@ -84,6 +84,8 @@ static json_t *field_to_json(const struct field *field, const void *member)
         return json_boolean(*(const bool *)member);
     if (field->type == FIELD_TEXT)
         return json_string(*(const char *const *)member);
+    if (field->type == FIELD_REAL)
+        return json_real(*(const double *)member);
     uint64_t number = *(const uint64_t *)member;
     if (number == UNSET)
         return NULL;
@@ -113,6 +115,9 @@ static bool field_from_json(const json_t *value, const struct field *field, void
     case FIELD_TEXT:
         *(const char **)member = text;
         return text != NULL;
+    case FIELD_REAL:
+        *(double *)member = json_number_value(value);
+        return json_is_number(value) && field_takes_real(field, json_number_value(value));
     case FIELD_CHOICE:
         *number = text ? field_choice(field, text) : UNSET;
         return *number != UNSET;

@@ -1,6 +1,6 @@
 #include "driver/build/manifest.h"
 
-#include "driver/build/json.h"
+#include "driver/build/spec_json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,10 +14,8 @@
 enum { FORMAT_VERSION = 1 };
 
 static const char *const role_names[] = {
-    [ROLE_LIBRARY] = "library",
-    [ROLE_EXECUTABLE] = "executable",
-    [ROLE_OBJECT] = "object",
-    [ROLE_SUPPORT] = "support",
+    [ROLE_LIBRARY] = "library", [ROLE_EXECUTABLE] = "executable", [ROLE_OBJECT] = "object",
+    [ROLE_DEBUG] = "debug",     [ROLE_SUPPORT] = "support",
 };
 
 // O_NONBLOCK, so that a FIFO of this name is an error and not a hang.
@@ -33,7 +31,9 @@ static FILE *open_manifest(int folder, int flags, const char *mode)
 static json_t *make_header(const struct spec *spec, const struct interpreter *python)
 {
     json_t *header = document_new(FORMAT_NAME, FORMAT_VERSION);
-    json_object_set_new(header, "spec", fields_to_json(spec_fields, spec));
+    json_object_set_new(header, "spec", spec_to_json(spec));
+    if (spec->no_python)
+        return header;
     json_t *description = json_pack("{ss ss ss ss sb}", "version", python->version, "executable",
                                     python->executable, "soname", python->soname, "library_folder",
                                     python->library_folder, "free_threaded", python->free_threaded);
@@ -167,20 +167,17 @@ static bool read_files(struct manifest *manifest, const json_t *list, struct err
     return true;
 }
 
-static bool read_header(struct manifest *manifest, json_t *document, struct error *error)
+static bool read_python(struct manifest *manifest, json_t *python, struct error *error)
 {
-    const char *tool, *version, *executable, *soname, *library_folder;
+    const char *version, *executable, *soname, *library_folder;
     int free_threaded;
-    json_t *spec;
     json_error_t problem;
-    if (json_unpack_ex(document, &problem, 0, "{ss so s{ss ss ss ss sb}}", "tool_version", &tool,
-                       "spec", &spec, "python", "version", &version, "executable", &executable,
-                       "soname", &soname, "library_folder", &library_folder, "free_threaded",
-                       &free_threaded) != 0)
+    if (json_unpack_ex(python, &problem, 0, "{ss ss ss ss sb}", "version", &version, "executable",
+                       &executable, "soname", &soname, "library_folder", &library_folder,
+                       "free_threaded", &free_threaded) != 0)
         return fail(error, "%s", problem.text);
 
     struct arena *arena = &manifest->arena;
-    manifest->tool_version = arena_join(arena, tool, "");
     manifest->python = (struct interpreter){
         .version = arena_join(arena, version, ""),
         .executable = arena_join(arena, executable, ""),
@@ -188,7 +185,20 @@ static bool read_header(struct manifest *manifest, json_t *document, struct erro
         .library_folder = arena_join(arena, library_folder, ""),
         .free_threaded = free_threaded,
     };
-    return fields_from_json(spec, spec_fields, &manifest->spec, error);
+    return true;
+}
+
+static bool read_header(struct manifest *manifest, json_t *document, struct error *error)
+{
+    const char *tool;
+    json_t *spec, *python = NULL;
+    json_error_t problem;
+    if (json_unpack_ex(document, &problem, 0, "{ss so s?o}", "tool_version", &tool, "spec", &spec,
+                       "python", &python) != 0)
+        return fail(error, "%s", problem.text);
+    manifest->tool_version = arena_join(&manifest->arena, tool, "");
+    return (!python || read_python(manifest, python, error)) &&
+           spec_from_json(spec, &manifest->spec, &manifest->arena, error);
 }
 
 bool manifest_read(struct manifest *manifest, int folder, struct error *error)

@@ -16,14 +16,11 @@ struct objects {
 static struct image *make_object(const struct builder *builder, size_t index, unsigned worker,
                                  struct error *error)
 {
-    const struct plan *plan = builder->plan;
-    struct arena *arena = &builder->workers[worker].arena;
-    arena_reset(arena);
-    struct fragment *fragment =
-        plan_fragment(plan, &plan->workload.libraries[index], BOUND_BY_LINKER, arena);
-    struct image *image = image_new(arena, &fragment, 1);
-    debug_attach(image, plan->debug, false);
-    return image_lay_out_object(image, false, worker_buffer(builder, worker), error) ? image : NULL;
+    bool scattered = builder->plan->spec.function_sections;
+    struct image *image = library_image(builder, index, BOUND_BY_LINKER, worker);
+    debug_attach(image, builder->plan->debug, scattered);
+    return image_lay_out_object(image, scattered, worker_buffer(builder, worker), error) ? image
+                                                                                         : NULL;
 }
 
 static bool write_object(void *context, size_t index, unsigned worker, struct error *error)

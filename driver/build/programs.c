@@ -2,6 +2,7 @@
 #include "driver/build/builder.h"
 #include "driver/mpi/runtime.h"
 #include "elfgen/x86_64/assembler.h"
+#include "elfgen/x86_64/launcher.h"
 #include "pyglue/module.h"
 #include "pyglue/script.h"
 
@@ -14,44 +15,66 @@
 #define PYMPI_SCRIPT "pynamic_driver.py"
 #define MPI4PY_SCRIPT "pynamic_driver_mpi4py.py"
 
-enum contents { SET_OPENED, SET_LINKED, SET_INSIDE };
-
 struct program {
-    const char *name, *script;
-    enum contents contents;
+    const char *name;
+    const char *script; // NULL without Python
+    enum launch launch;
     bool big;
 };
 
 static const struct program programs[] = {
-    {"pynamic-mpi4py", MPI4PY_SCRIPT, SET_LINKED, .big = false},
-    {"pynamic-pyMPI", PYMPI_SCRIPT, SET_LINKED, .big = false},
-    {"pyMPI", PYMPI_SCRIPT, SET_OPENED, .big = false},
-    {"pynamic-sdb-pyMPI", PYMPI_SCRIPT, SET_INSIDE, .big = false},
-    {"pynamic-bigexe-mpi4py", MPI4PY_SCRIPT, SET_LINKED, .big = true},
-    {"pynamic-bigexe-pyMPI", PYMPI_SCRIPT, SET_LINKED, .big = true},
-    {"pynamic-bigexe-sdb-pyMPI", PYMPI_SCRIPT, SET_INSIDE, .big = true},
+    {"pynamic-mpi4py", MPI4PY_SCRIPT, LAUNCH_LINKED, .big = false},
+    {"pynamic-pyMPI", PYMPI_SCRIPT, LAUNCH_LINKED, .big = false},
+    {"pyMPI", PYMPI_SCRIPT, LAUNCH_OPEN, .big = false},
+    {"pynamic-sdb-pyMPI", PYMPI_SCRIPT, LAUNCH_INSIDE, .big = false},
+    {"pynamic-bigexe-mpi4py", MPI4PY_SCRIPT, LAUNCH_LINKED, .big = true},
+    {"pynamic-bigexe-pyMPI", PYMPI_SCRIPT, LAUNCH_LINKED, .big = true},
+    {"pynamic-bigexe-sdb-pyMPI", PYMPI_SCRIPT, LAUNCH_INSIDE, .big = true},
+    {"linked", NULL, LAUNCH_LINKED, .big = false},
+    {"dlopened", NULL, LAUNCH_OPEN, .big = false},
+    {"static", NULL, LAUNCH_INSIDE, .big = false},
+    {"bigexe-linked", NULL, LAUNCH_LINKED, .big = true},
+    {"bigexe-static", NULL, LAUNCH_INSIDE, .big = true},
 };
 
 static bool is_wanted(const struct spec *spec, const struct program *program)
 {
+    if (spec->no_python != !program->script)
+        return false;
     return program->big ? spec->big_executables
-                        : program->contents != SET_INSIDE || spec->static_executable;
+                        : program->launch != LAUNCH_INSIDE || spec->static_executable;
 }
 
 static struct library *describe(const struct builder *builder, const struct program *program,
                                 struct arena *arena)
 {
     const struct plan *plan = builder->plan;
-    const char *python_folder = builder->request->python->library_folder;
     struct library *library = plan_program(plan, program->name, program->big, arena);
-    if (*python_folder)
-        library->linkage.run_path =
-            arena_format(arena, "%s:%s", library->linkage.run_path, python_folder);
-    if (program->contents == SET_LINKED) {
-        library->needs = plan->everyone;
-        library->need_count = plan->workload.count;
+    if (program->script && *builder->request->python->library_folder)
+        library->linkage.run_path = arena_format(arena, "%s:%s", library->linkage.run_path,
+                                                 builder->request->python->library_folder);
+    if (program->launch == LAUNCH_LINKED) {
+        library->needs = program->script ? plan->everyone : plan->roots;
+        library->need_count = program->script ? plan->workload.count : plan->root_count;
     }
     return library;
+}
+
+static void add_plain_main(struct fragment *fragment, const struct builder *builder,
+                           const struct program *program)
+{
+    const struct plan *plan = builder->plan;
+    struct launched *modules = ARENA_RAW(fragment->arena, struct launched, plan->summary.modules);
+    for (uint32_t i = 0; i < plan->summary.modules; i++) {
+        const struct library *module = &plan->workload.libraries[i];
+        modules[i] = (struct launched){module->needed_as,
+                                       arena_join(fragment->arena, module->name, "_entry"),
+                                       builder->checksums[i]};
+    }
+    // These two call into modules that they do not need.
+    bool global = plan->spec.extern_calls || plan->spec.interpose;
+    add_launcher(fragment,
+                 &(struct launcher){program->launch, global, modules, plan->summary.modules});
 }
 
 static struct target list_modules(struct fragment *fragment, const struct plan *plan)
@@ -59,19 +82,19 @@ static struct target list_modules(struct fragment *fragment, const struct plan *
     const char **names = ARENA_RAW(fragment->arena, const char *, plan->workload.count);
     size_t count = 0;
     for (uint32_t i = 0; i < plan->workload.count; i++)
-        if (i < plan->summary.modules || i >= plan_files(plan))
+        if (plan_is_importable(plan, i))
             names[count++] = plan->workload.libraries[i].name;
     return add_builtin_modules(fragment, names, count);
 }
 
-static void add_main(struct fragment *fragment, const struct builder *builder,
-                     const struct program *program)
+static void add_python_main(struct fragment *fragment, const struct builder *builder,
+                            const struct program *program)
 {
     const struct interpreter *python = builder->request->python;
     struct target main = asm_open(fragment, "main", STB_GLOBAL);
     asm_address(fragment, 2, fragment_string(fragment, python->executable));
     asm_address(fragment, 3, fragment_string(fragment, program->script));
-    if (program->contents == SET_INSIDE)
+    if (program->launch == LAUNCH_INSIDE)
         asm_address(fragment, 4, list_modules(fragment, builder->plan));
     else
         asm_constant(fragment, 4, 0);
@@ -89,19 +112,37 @@ static bool write_program(struct builder *builder, const struct program *program
     const struct plan *plan = builder->plan;
     struct arena *arena = &builder->workers[0].arena;
     arena_reset(arena);
-    bool inside = program->contents == SET_INSIDE;
+    bool inside = program->launch == LAUNCH_INSIDE;
     uint32_t count = 1 + (inside ? plan->workload.count : 0);
     struct fragment **fragments = ARENA_RAW(arena, struct fragment *, count);
     fragments[0] = fragment_new(arena, &plan->workload, describe(builder, program, arena),
                                 inside ? BOUND_BY_US : BOUND_BY_LOADER);
-    add_main(fragments[0], builder, program);
+    (program->script ? add_python_main : add_plain_main)(fragments[0], builder, program);
     for (uint32_t i = 1; i < count; i++)
         fragments[i] = plan_fragment(plan, &plan->workload.libraries[i - 1], BOUND_BY_US, arena);
     struct image *image = image_new(arena, fragments, count);
     debug_attach(image, plan->debug, false);
+    size_t index = builder->set->count;
+    bool split = inside && plan->spec.split_debug && plan->summary.sizes.of[SIZE_DEBUG];
+    add_file(builder, program->name, ROLE_EXECUTABLE);
+    if (split)
+        add_debug_files(builder, fragments[0]->library);
+    struct built_file *file = &builder->set->files[index];
     return image_lay_out(image, error) &&
-           write_image(builder, ALL_WORKERS, image,
-                       add_file(builder, program->name, ROLE_EXECUTABLE), error);
+           finish_image(builder, ALL_WORKERS, image, file, split ? file + 1 : NULL, error);
+}
+
+static bool write_environment(struct builder *builder, struct error *error)
+{
+    struct arena *arena = &builder->workers[0].arena;
+    const char *text =
+        arena_format(arena,
+                     "# Source this in bash, so that the loader finds the libraries of this set.\n"
+                     "top=$(cd -- \"$(dirname -- \"${BASH_SOURCE[0]}\")\" && pwd)\n"
+                     "export LD_LIBRARY_PATH=\"%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n",
+                     plan_folders(builder->plan, "$top", arena));
+    return write_bytes(builder, text, strlen(text),
+                       add_file(builder, ENVIRONMENT_SCRIPT, ROLE_SUPPORT), error);
 }
 
 static bool write_scripts(struct builder *builder, struct error *error)
@@ -112,7 +153,8 @@ static bool write_scripts(struct builder *builder, struct error *error)
         modules[i] =
             (struct script_module){plan->workload.libraries[i].name, builder->checksums[i]};
     char *text =
-        script_text(&(struct script){modules, plan->summary.modules, plan->spec.free_threaded});
+        script_text(&(struct script){modules, plan->summary.modules,
+                                     (unsigned)plan->spec.search_dirs, plan->spec.free_threaded});
     size_t size = strlen(text);
     bool ok =
         write_bytes(builder, text, size, add_file(builder, PYMPI_SCRIPT, ROLE_SUPPORT), error) &&
@@ -141,9 +183,14 @@ static bool copy_runtime(struct builder *builder, struct error *error)
 
 bool write_programs(struct builder *builder, struct error *error)
 {
+    const struct spec *spec = &builder->plan->spec;
+    builder->first_program = builder->set->count;
     for (size_t i = 0; i < COUNT_OF(programs); i++)
-        if (is_wanted(&builder->plan->spec, &programs[i]) &&
-            !write_program(builder, &programs[i], error))
+        if (is_wanted(spec, &programs[i]) && !write_program(builder, &programs[i], error))
             return false;
-    return write_scripts(builder, error) && copy_runtime(builder, error);
+    bool ok =
+        (spec->no_python || (write_scripts(builder, error) && copy_runtime(builder, error))) &&
+        (spec->search_by != SEARCH_ENV || write_environment(builder, error));
+    builder->end_of_programs = builder->set->count;
+    return ok;
 }

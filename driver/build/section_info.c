@@ -21,12 +21,14 @@ static void print_file(FILE *out, const char *path, const struct sizes *sizes)
 }
 
 // A library that this machine lacks is left out, as by Pynamic: the set may be for another.
-static void print_info(FILE *out, struct scan *scan, const char *executable)
+static void print_info(FILE *out, struct scan *scan, const struct plan *plan,
+                       const char *executable)
 {
     // The set's own folder comes first, or an earlier set on the user's path would be measured.
     const char *inherited = getenv("LD_LIBRARY_PATH");
-    sighting_list loads =
-        scan_loads(scan, executable, arena_join(&scan->arena, ".:", inherited ? inherited : ""));
+    const char *own = plan_folders(plan, ".", &scan->arena);
+    sighting_list loads = scan_loads(
+        scan, executable, arena_format(&scan->arena, "%s:%s", own, inherited ? inherited : ""));
     struct sizes sum = {0};
     size_t libraries = 0;
     for (size_t i = 0; i < loads.count; i++) {
@@ -41,29 +43,15 @@ static void print_info(FILE *out, struct scan *scan, const char *executable)
     summary_print(out, executable, libraries, &sum);
 }
 
-// The caller frees it.
-static char *section_info_text(struct scan *scan, const char *executable)
-{
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        out_of_memory();
-    print_info(out, scan, executable);
-    if (ferror(out) || fclose(out) != 0 || !text)
-        out_of_memory();
-    return text;
-}
-
 static bool write_info(struct builder *builder, struct scan *scan, const char *executable,
                        struct error *error)
 {
-    char *text = section_info_text(scan, executable);
     const char *name = arena_join(&scan->arena, SECTION_INFO_PREFIX, executable);
-    bool ok =
-        write_bytes(builder, text, strlen(text), add_file(builder, name, ROLE_SUPPORT), error);
-    free(text);
-    return ok;
+    struct text_stream stream;
+    if (!text_stream_open(&stream, builder, add_file(builder, name, ROLE_SUPPORT), error))
+        return false;
+    print_info(stream.out, scan, builder->plan, executable);
+    return text_stream_close(&stream);
 }
 
 // Pynamic makes none for plain pyMPI.
@@ -75,10 +63,11 @@ static bool has_info(const struct built_file *file)
 bool write_section_infos(struct builder *builder, struct error *error)
 {
     const struct built_set *set = builder->set;
+    const char *top = builder->plan->spec.folder ? builder->plan->spec.folder : ".";
     struct scan scan = {.folder = builder->request->folder};
     for (size_t i = 0; i < set->count; i++)
         if (set->files[i].role == ROLE_LIBRARY)
-            scan_tell(&scan, path_join(&scan.arena, ".", set->files[i].name), &set->files[i].sizes);
+            scan_tell(&scan, path_join(&scan.arena, top, set->files[i].name), &set->files[i].sizes);
     bool ok = true;
     for (size_t i = 0; ok && i < set->count; i++)
         if (has_info(&set->files[i]))

@@ -2,15 +2,20 @@
 #include "driver/build/manifest.h"
 #include "driver/build/staging.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/gen_notes.h"
 #include "driver/cli/gen_options.h"
 #include "driver/cli/gen_report.h"
 #include "driver/cli/installation.h"
 #include "driver/cli/progress.h"
 #include "driver/cli/signals.h"
 #include "driver/cli/units.h"
+#include "driver/model/paths.h"
 #include "elfgen/base/parallel.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 struct job {
     struct gen_options options;
@@ -55,6 +60,9 @@ static bool build_files(struct job *job, struct error *error)
     bool ok = build_set(&job->plan, &request, &job->set, error) &&
               manifest_write(request.folder, &job->plan.spec, request.python, &job->set, error);
     progress_stop(&progress);
+    // Only now is it known what compression left.
+    job->plan.summary.sizes.of[SIZE_TOTAL] = job->set.total;
+    job->plan.summary.padding = job->set.padding;
     if (*job->interruption)
         return fail(error, "stopped by a signal (%s); %.800s is as it was",
                     strsignal(*job->interruption), job->options.folder);
@@ -79,7 +87,8 @@ static bool write_set(struct job *job, struct error *error)
 static bool find_installation(struct job *job, struct error *error)
 {
     const struct gen_options *options = &job->options;
-    if (options->dry_run && !options->python && !installation_has_python())
+    if (options->spec.no_python ||
+        (options->dry_run && !options->python && !installation_has_python()))
         return true;
     return (options->dry_run || installation_find_runtime(&job->installation, error)) &&
            installation_find_python(&job->installation, options->python, error);
@@ -99,26 +108,49 @@ static bool report(const struct job *job, struct error *error)
     return gen_report_summaries(job->options.folder, &job->set, error);
 }
 
+// The folder need not exist yet, so links in its path stay as they are.
+static bool name_folder(struct gen_options *options, struct error *error)
+{
+    const char *folder = options->folder ? options->folder : ".";
+    char here[PATH_MAX] = "";
+    if (options->spec.search_by != SEARCH_ABSOLUTE)
+        return true;
+    if (*folder != '/' && !getcwd(here, sizeof here))
+        return fail_errno(error, errno, "cannot find the current folder");
+    options->spec.folder = *here ? path_join(&options->arena, here, folder) : folder;
+    return !strchr(options->spec.folder, '$') ||
+           fail(error,
+                "the loader would read the $ in %.600s as a variable; choose another folder, "
+                "or another --search-by",
+                options->spec.folder);
+}
+
+static bool generate(struct job *job, struct error *error)
+{
+    gen_options_note_unused(&job->options);
+    bool ok = name_folder(&job->options, error) && find_installation(job, error);
+    job->options.spec.free_threaded = job->installation.python.free_threaded;
+    ok = ok && plan_solve(&job->plan, &job->options.spec, error);
+    end_phase(job, PHASE_PLAN);
+    if (!ok || (!job->options.dry_run && !write_set(job, error)))
+        return false;
+    gen_print_notes(&job->plan, job->options.folder);
+    return report(job, error);
+}
+
 enum status gen_command(char *const *words, struct error *error)
 {
     struct job job = {.phase_start = seconds_now()};
+    enum status status = STATUS_OK;
     if (!gen_options_parse(&job.options, words, error))
-        return STATUS_USAGE;
-    if (job.options.help) {
+        status = STATUS_USAGE;
+    else if (job.options.help)
         gen_options_explain();
-        return STATUS_OK;
-    }
-
-    gen_options_note_unused(&job.options);
-    bool ok = find_installation(&job, error);
-    job.options.spec.free_threaded = job.installation.python.free_threaded;
-    ok = ok && plan_solve(&job.plan, &job.options.spec, error);
-    end_phase(&job, PHASE_PLAN);
-    if (ok && !job.options.dry_run)
-        ok = write_set(&job, error);
-    ok = ok && report(&job, error);
+    else if (!generate(&job, error))
+        status = STATUS_FAILED;
     built_set_free(&job.set);
     installation_free(&job.installation);
     plan_free(&job.plan);
-    return ok ? STATUS_OK : STATUS_FAILED;
+    arena_free(&job.options.arena);
+    return status;
 }

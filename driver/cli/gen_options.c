@@ -1,5 +1,6 @@
 #include "driver/cli/gen_options.h"
 
+#include "driver/cli/graph_file.h"
 #include "driver/cli/options.h"
 #include "elfgen/base/memory.h"
 #include "elfgen/base/numbers.h"
@@ -92,7 +93,9 @@ static bool parse_and_check(struct gen_options *options, char *const *words, str
         return true;
     if (options->preset != UNSET && !override_preset(options, words, error))
         return false;
-    if (!spec_check(&options->spec, error))
+    spec_complete(&options->spec);
+    if (!graph_file_load(&options->spec, &options->arena, error) ||
+        !spec_check(&options->spec, error))
         return false;
     return options->folder || options->dry_run ||
            fail(error, "no output folder; add -o DIR, or --dry-run to see the sizes only");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/plan/spec.h"
+#include "elfgen/base/memory.h"
 
 // Pynamic's options that steer its compiler. Sites' scripts pass them, so they are accepted.
 struct compiler_options {
@@ -18,6 +19,7 @@ struct gen_options {
     bool dry_run, json, time, summary, help;
     bool with_mpi4py; // asks for what every set has
     struct compiler_options unused;
+    struct arena arena; // for what the spec points to; free it whatever the parse came to
 };
 
 // Unless help was asked for, the result is complete and its spec is checked.

@@ -1,6 +1,6 @@
 #include "driver/cli/gen_report.h"
 
-#include "driver/build/json.h"
+#include "driver/build/spec_json.h"
 #include "driver/cli/units.h"
 
 #include <errno.h>
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_VERSION = 1, BEGIN_AND_FINAL = 2, SUMMARY_LINES = 10 };
+enum { REPORT_VERSION = 1, SUMMARY_LINES = 10 };
 
 static const char *const phase_names[PHASES] = {"plan", "write", "replace", "clean"};
 
@@ -90,8 +90,7 @@ static void print_times(const struct gen_report *report)
 void gen_report_text(const struct gen_report *report)
 {
     const struct plan_summary *summary = &report->plan->summary;
-    struct number_text libraries =
-        with_commas((uint64_t)summary->modules + summary->utilities + BEGIN_AND_FINAL);
+    struct number_text libraries = with_commas(report->plan->workload.count);
     if (report->folder)
         printf("Wrote %s libraries to %s\n\n", libraries.text, report->folder);
     else
@@ -136,7 +135,7 @@ void gen_report_json(const struct gen_report *report)
     json_t *root = document_new("dsoforge-gen", REPORT_VERSION);
     json_object_set_new(root, "dry_run", json_boolean(!report->folder));
     put_count(root, "jobs", report->workers);
-    json_object_set_new(root, "spec", fields_to_json(spec_fields, &report->plan->spec));
+    json_object_set_new(root, "spec", spec_to_json(&report->plan->spec));
     json_object_set_new(root, "sizes", sizes_to_json(&summary->sizes));
     put_count(root, "padding", summary->padding);
     put_count(root, "disk_bytes", summary->disk_bytes);

@@ -5,6 +5,8 @@
 #include "elfgen/base/memory.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct parser {
@@ -90,10 +92,23 @@ static bool store_number(struct parser *parser, struct slot slot, const char *te
     return field_check_range(slot.field, *number, parser->error);
 }
 
+static bool store_real(struct parser *parser, struct slot slot, const char *text)
+{
+    char *end;
+    double *real = field_in(slot.field, slot.record);
+    *real = strtod(text, &end);
+    return (!*end && field_takes_real(slot.field, *real)) ||
+           fail(parser->error,
+                "%s takes a number from %" PRIu64 " to %" PRIu64 ", such as 1.5, not '%.80s'",
+                field_label(slot.field).text, slot.field->least, slot.field->most, text);
+}
+
 static bool store(struct parser *parser, struct slot slot, const char *text)
 {
     if (slot.field->type == FIELD_CHOICE)
         return store_choice(parser, slot, text);
+    if (slot.field->type == FIELD_REAL)
+        return store_real(parser, slot, text);
     if (slot.field->type != FIELD_TEXT)
         return store_number(parser, slot, text);
     *(const char **)field_in(slot.field, slot.record) = text;

@@ -79,10 +79,10 @@ static uint64_t wished_mean(struct solver *solver)
     if (!classes)
         return plain;
 
-    uint64_t most = min_u64(MOST_FUNCTIONS, MOST_FUNCTIONS_IN_SET / plan_files(solver->plan));
+    uint64_t most = roster_most_mean(solver->plan);
     // Much data or debug data is no reason for many functions.
     if (classes & (1U << SIZE_DATA | 1U << SIZE_DEBUG))
-        most = spec->functions == UNSET ? STANDARD_FUNCTIONS : spec->functions;
+        most = min_u64(most, spec->functions == UNSET ? STANDARD_FUNCTIONS : spec->functions);
     uint64_t mean = PROBE_MEAN;
     for (int round = 0; round < 3 && mean > LEAST_MEAN; round++) {
         struct sizes probe = natural_sizes(solver, mean);

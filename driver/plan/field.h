@@ -12,6 +12,7 @@
 enum field_type {
     FIELD_COUNT,  // uint64_t
     FIELD_SIZE,   // uint64_t: bytes, which may be given with a unit
+    FIELD_REAL,   // double
     FIELD_CHOICE, // uint64_t: an index into `choices`
     FIELD_FLAG,   // bool
     FIELD_TEXT,   // const char *
@@ -34,7 +35,7 @@ struct field {
     const char *help;
     char letter;
     enum field_place place;
-    uint64_t least, most;       // of a count or a size
+    uint64_t least, most;       // of a number
     const char *const *choices; // ends with NULL
 };
 
@@ -59,3 +60,8 @@ struct field_label field_label(const struct field *field);
 uint64_t field_choice(const struct field *field, const char *word);
 
 bool field_check_range(const struct field *field, uint64_t value, struct error *error);
+
+static inline bool field_takes_real(const struct field *field, double value)
+{
+    return value >= (double)field->least && value <= (double)field->most;
+}

@@ -2,7 +2,7 @@
 // way to data, symbols come next, then their names, text takes what the tables leave, debug is
 // last.
 #include "driver/plan/solver.h"
-#include "elfgen/x86_64/machine.h"
+#include "elfgen/extras.h"
 
 #include <string.h>
 
@@ -37,7 +37,11 @@ static bool has_debug(const struct solver *solver, uint32_t i)
 
 static uint64_t overhead_of(const struct solver *solver, uint32_t i)
 {
-    return solver->surveys[i].overhead + (has_debug(solver, i) ? debug_overhead() : 0);
+    const struct spec *spec = &solver->plan->spec;
+    uint64_t overhead = solver->surveys[i].overhead + (has_debug(solver, i) ? debug_overhead() : 0);
+    if (has_debug(solver, i) && spec->split_debug)
+        overhead += split_overhead(overhead);
+    return overhead + (spec->compress_debug == COMPRESS_NONE ? 0 : compression_overhead());
 }
 
 static void survey_all(struct solver *solver)

@@ -1,3 +1,4 @@
+#include "driver/plan/shape.h"
 #include "driver/plan/solver.h"
 #include "elfgen/x86_64/machine.h"
 
@@ -74,7 +75,7 @@ static bool refuse_large(const struct plan *plan, struct misfit misfit, struct e
     static const char *const reasons[SIZE_CLASSES] = {
         [SIZE_TEXT] = "a call reaches only 2 GiB",
         [SIZE_DATA] = "a library has at most 1 GiB of data",
-        [SIZE_DEBUG] = "32-bit DWARF ends at 4 GiB in a file",
+        [SIZE_DEBUG] = "without --dwarf64, DWARF ends at 4 GiB in a file",
         [SIZE_SYMTAB] = "a library has at most 100 million variables",
         [SIZE_STRTAB] = "a string table ends at 4 GiB, and a name at a million characters",
         [SIZE_TOTAL] = "a library loads at most 2 GiB, and its other tables end at 4 GiB",
@@ -129,7 +130,7 @@ static bool check_static(const struct solver *solver, struct error *error)
     if (loaded > MOST_LOADED_BYTES)
         limit = "a call reaches only 2 GiB; lower --text";
     else if (sizes->of[SIZE_DEBUG] > debug_most_size(plan->debug))
-        limit = "32-bit DWARF ends at 4 GiB; lower --debug";
+        limit = "32-bit DWARF ends at 4 GiB; give --dwarf64, lower --debug";
     else if (sizes->of[SIZE_STRTAB] > UINT32_MAX)
         limit = "a string table ends at 4 GiB; lower --strtab";
     return !limit ||
@@ -153,6 +154,8 @@ static uint64_t estimate_disk(const struct solver *solver)
         bytes += merged;
     if (plan->spec.big_executables)
         bytes += merged + UINT64_C(3) * BIG_CODE_SIZE;
+    if (plan->spec.sources)
+        bytes += 3 * merged_size(solver) + 3 * sizes[SIZE_STRTAB];
     if (plan->spec.objects)
         bytes += 2 * (merged + functions * RELOCATIONS_OF_A_FUNCTION) + sizes[SIZE_STRTAB];
     return bytes;
@@ -167,6 +170,34 @@ static bool check_stripping(const struct sizes *targets, struct error *error)
                 symtab ? "strtab" : "symtab", symtab ? "symtab" : "strtab");
 }
 
+static bool check_skew(const struct plan *plan, struct error *error)
+{
+    const struct spec *spec = &plan->spec;
+    uint64_t given = max_u64(spec->functions == UNSET ? 0 : spec->functions,
+                             spec->utility_functions == UNSET ? 0 : spec->utility_functions);
+    return spec->skew == 0 || given <= roster_most_mean(plan) ||
+           fail(error,
+                "with this skew the largest library would have over %" PRIu64 " functions; "
+                "lower --skew, or the mean to %" PRIu64,
+                MOST_FUNCTIONS, roster_most_mean(plan));
+}
+
+// A symbol names its version by an index of 15 bits.
+static bool check_versions(const struct solver *solver, struct error *error)
+{
+    enum { MOST_VERSIONS = 0x7fff - VER_NDX_GLOBAL };
+    for (uint32_t i = 0; i < solver->plan->workload.count; i++) {
+        const struct library *library = &solver->plan->workload.libraries[i];
+        uint32_t versions = library->linkage.versions + solver->surveys[i].census.needed_versions;
+        if (versions > MOST_VERSIONS)
+            return fail(
+                error,
+                "%s would define and need %u versions, and ELF numbers only %d; lower --versions",
+                library->name, versions, MOST_VERSIONS);
+    }
+    return true;
+}
+
 bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
 {
     *plan = (struct plan){.spec = *spec};
@@ -174,16 +205,19 @@ bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
         return false;
     plan->workload.catalog = catalog_new(&plan->arena, spec->seed);
     plan->debug = debug_kit_new(&plan->arena, plan->workload.catalog, spec->seed,
-                                (struct debug_format){.version = 5, .offset_size = 4});
+                                (struct debug_format){(uint8_t)spec->dwarf, spec->dwarf64 ? 8 : 4});
     struct solver solver;
     solver_open(&solver, plan);
+    if (!check_skew(plan, error) || !shape_check(plan, error))
+        return false;
     bool solved = solver_run(&solver);
     arena_free(&solver.scratch);
     if (!solved)
         return (solver.misfit.too_large ? refuse_large : refuse_small)(plan, solver.misfit, error);
     summarize(&solver);
     plan->summary.disk_bytes = estimate_disk(&solver);
-    return !(spec->static_executable || spec->big_executables) || check_static(&solver, error);
+    return check_versions(&solver, error) &&
+           (!(spec->static_executable || spec->big_executables) || check_static(&solver, error));
 }
 
 void plan_free(struct plan *plan)

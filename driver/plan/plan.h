@@ -21,8 +21,10 @@ struct plan_summary {
 struct plan {
     struct spec spec;
     struct plan_summary summary;
-    struct workload workload; // modules, utilities, and then libmodulebegin and libmodulefinal
+    struct workload workload; // modules, utilities, and with Python then begin and final
     const uint32_t *everyone; // 0, 1, 2 and so on, for lists of needs to point into
+    const uint32_t *roots;    // what an executable must need to load the whole set, without Python
+    uint32_t root_count;
     const struct debug_kit *debug;
     uint64_t *imported; // for each library, how many times others import a function of it
     struct arena arena;
@@ -37,6 +39,15 @@ static inline uint32_t plan_files(const struct plan *plan)
 {
     return plan->summary.modules + plan->summary.utilities;
 }
+
+// The function that a debugger stops in, for begin and final; otherwise NULL.
+const char *plan_marker(const struct plan *plan, size_t index);
+
+// Whether a library is a Python module.
+bool plan_is_importable(const struct plan *plan, size_t index);
+
+// The set's folders as a search path, given what the top one is called.
+const char *plan_folders(const struct plan *plan, const char *top, struct arena *arena);
 
 // A library's fragment, with the glue that its part in the set calls for.
 struct fragment *plan_fragment(const struct plan *plan, const struct library *library,

@@ -1,10 +1,11 @@
 #include "driver/plan/roster.h"
 
+#include "driver/plan/graph.h"
+#include "driver/plan/shape.h"
 #include "elfgen/base/name_table.h"
 #include "elfgen/base/version.h"
-#include "pyglue/module.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <string.h>
 
 // Without FILES, a set is a scale model of the llnl preset, with libraries of the same size.
@@ -26,17 +27,27 @@ static void count_files(const struct spec *spec, struct plan_summary *summary)
     summary->utilities = (uint32_t)utilities;
 }
 
-// Every field that decides the bytes, and the version that writes them.
+static uint64_t with_text(uint64_t key, const char *text)
+{
+    return text ? keyed(key, gnu_hash(GNU_HASH_SEED, text, strlen(text))) : key;
+}
+
+// All that decides the bytes: the spec, and the version that writes them.
 static uint64_t identity_of(const struct spec *spec)
 {
-    uint64_t key = gnu_hash(GNU_HASH_SEED, DSOFORGE_VERSION, sizeof DSOFORGE_VERSION);
+    uint64_t key = with_text(with_text(spec->free_threaded, DSOFORGE_VERSION), spec->folder);
     for (const struct field *field = spec_fields; field->option; field++) {
-        if (field->type == FIELD_FLAG)
-            key = keyed(key, *(const bool *)field_of(field, spec));
-        else if (field->type != FIELD_TEXT)
-            key = keyed(key, *(const uint64_t *)field_of(field, spec));
+        uint64_t value = 0;
+        memcpy(&value, field_of(field, spec),
+               field->type == FIELD_FLAG ? sizeof(bool) : sizeof value);
+        key = field->type == FIELD_TEXT
+                  ? with_text(key, *(const char *const *)field_of(field, spec))
+                  : keyed(key, value);
     }
-    return keyed(key, spec->free_threaded);
+    for (size_t i = 0; i < spec->edge_count; i++)
+        key = with_text(with_text(key, node_name(spec->edges[i].from).text),
+                        node_name(spec->edges[i].to).text);
+    return key;
 }
 
 static struct library *add_library(struct plan *plan, const char *name)
@@ -45,15 +56,26 @@ static struct library *add_library(struct plan *plan, const char *name)
     struct library *library = &plan->workload.libraries[plan->workload.count++];
     library_init(library, name, spec->seed, &plan->arena);
     library->stripped = spec->targets.of[SIZE_SYMTAB] == 0 || spec->targets.of[SIZE_STRTAB] == 0;
-    library->linkage.run_path = "$ORIGIN";
     return library;
 }
 
-static struct library *add_numbered(struct plan *plan, const char *kind, uint32_t number)
+static void add_libraries(struct plan *plan)
 {
-    char name[sizeof plan->workload.libraries->name];
-    snprintf(name, sizeof name, "lib%s%u", kind, number);
-    return add_library(plan, name);
+    uint32_t modules = plan->summary.modules, files = plan_files(plan);
+    uint32_t *everyone = ARENA_RAW(&plan->arena, uint32_t, files + 2);
+    for (uint32_t i = 0; i < files + 2; i++)
+        everyone[i] = i;
+    plan->everyone = everyone;
+    plan->workload.libraries = ARENA_RAW(&plan->arena, struct library, files + 2);
+    for (uint32_t i = 0; i < files; i++)
+        add_library(plan,
+                    node_name((struct node){i >= modules, i < modules ? i : i - modules}).text);
+    if (plan->spec.no_python)
+        return;
+    struct library *begin = add_library(plan, "libmodulebegin");
+    begin->needs = everyone;
+    begin->need_count = modules;
+    add_library(plan, "libmodulefinal");
 }
 
 void roster_create(struct plan *plan)
@@ -61,32 +83,16 @@ void roster_create(struct plan *plan)
     const struct spec *spec = &plan->spec;
     struct workload *workload = &plan->workload;
     count_files(spec, &plan->summary);
-    uint32_t modules = plan->summary.modules, files = plan_files(plan);
-    workload->libraries = ARENA_RAW(&plan->arena, struct library, files + 2);
     workload->depth = (uint32_t)spec->depth;
     workload->print = spec->print;
     workload->identity = identity_of(spec);
     library_init(&workload->shared, "shared", spec->seed, &plan->arena);
-
-    uint32_t *all = ARENA_RAW(&plan->arena, uint32_t, files + 2);
-    for (uint32_t i = 0; i < files + 2; i++)
-        all[i] = i;
-    plan->everyone = all;
-    for (uint32_t i = 0; i < modules; i++) {
-        struct library *module = add_numbered(plan, "module", i);
-        module->needs = all + modules;
-        module->need_count = plan->summary.utilities;
-        module->functions_import = module->need_count > 0;
-        module->has_entry = true;
-        module->has_extern = spec->extern_calls;
-        module->predecessor = spec->extern_calls && i ? i - 1 : NONE;
-    }
-    for (uint32_t i = 0; i < plan->summary.utilities; i++)
-        add_numbered(plan, "utility", i);
-    struct library *begin = add_library(plan, "libmodulebegin");
-    begin->needs = all;
-    begin->need_count = modules;
-    add_library(plan, "libmodulefinal");
+    add_libraries(plan);
+    graph_connect(plan);
+    shape_libraries(plan);
+    shape_calls(plan);
+    if (spec->no_python)
+        graph_find_roots(plan);
 }
 
 bool roster_is_open(const struct plan *plan)
@@ -95,29 +101,49 @@ bool roster_is_open(const struct plan *plan)
            (plan->summary.utilities && plan->spec.utility_functions == UNSET);
 }
 
-// From a half to one and a half. Each library has a partner that is as far off the other way, so
-// the mean is exact without any count leaving that range.
-static uint64_t weight_of(const struct library *group, uint32_t count, uint32_t index)
+// Without skew, from a half to one and a half. Each library then has a partner that is as far off
+// the other way, so the mean is exact without any count leaving that range.
+static uint64_t weight_of(const struct library *group, uint32_t count, uint32_t index, double skew)
 {
-    enum { ONE = 1 << 16 };
+    enum { ONE = 1 << 30 };
     uint32_t partner = count - 1 - index;
-    if (index == partner)
-        return ONE;
+    if (skew > 0 || index == partner)
+        return (uint64_t)(ONE / pow(index + 1, skew));
     uint64_t weight = ONE / 2 + below(library_key(&group[min_u64(index, partner)], FOR_COUNT), ONE);
     return index < partner ? weight : UINT64_C(2) * ONE - weight;
 }
 
-static uint64_t deal_functions(struct library *group, uint32_t count, uint64_t given, uint64_t mean)
+static uint64_t total_weight(const struct library *group, uint32_t count, double skew)
+{
+    uint64_t weight = 0;
+    for (uint32_t i = 0; i < count; i++)
+        weight += weight_of(group, count, i, skew);
+    return weight;
+}
+
+uint64_t roster_most_mean(const struct plan *plan)
+{
+    const struct library *libraries = plan->workload.libraries;
+    uint32_t count = (uint32_t)max_u64(plan->summary.modules, plan->summary.utilities);
+    double skew = plan->spec.skew;
+    uint64_t most = min_u64(MOST_FUNCTIONS, MOST_FUNCTIONS_IN_SET / plan_files(plan));
+    return skew > 0
+               ? min_u64(most, scaled(MOST_FUNCTIONS, total_weight(libraries, count, skew) / count,
+                                      weight_of(libraries, count, 0, skew)))
+               : most;
+}
+
+static uint64_t deal_functions(struct library *group, uint32_t count, uint64_t given, uint64_t mean,
+                               double skew)
 {
     uint64_t total = given == UNSET ? mean * count / MEAN_UNIT : given * count;
     // Two make the shortest chain that is one.
     uint32_t least = total >= UINT64_C(2) * count ? 2 : 1;
-    struct dealer dealer = {.amount = total - (uint64_t)least * count};
-    for (uint32_t i = 0; i < count; i++)
-        dealer.weight += weight_of(group, count, i);
+    struct dealer dealer = {total - (uint64_t)least * count,
+                            .weight = total_weight(group, count, skew)};
     for (uint32_t i = 0; i < count; i++)
         group[i].exported = group[i].functions =
-            least + (uint32_t)deal(&dealer, weight_of(group, count, i));
+            least + (uint32_t)deal(&dealer, weight_of(group, count, i, skew));
     return total;
 }
 
@@ -128,21 +154,38 @@ static uint64_t different_draws(uint64_t draws, uint64_t pool)
     return divide_up(2 * draws * pool, 2 * pool + draws);
 }
 
+// C++ names have long prefixes, unless a target is to decide that.
+static uint32_t first_name_length(const struct spec *spec)
+{
+    enum { CXX_LENGTH = 96 };
+    if (spec->name_length != UNSET)
+        return (uint32_t)spec->name_length;
+    return spec->names == NAMES_CXX && !spec_has_targets(spec) ? CXX_LENGTH : 0;
+}
+
 void roster_populate(struct plan *plan, uint64_t mean)
 {
     const struct spec *spec = &plan->spec;
     struct plan_summary *summary = &plan->summary;
     struct library *libraries = plan->workload.libraries;
-    summary->module_functions = deal_functions(libraries, summary->modules, spec->functions, mean);
+    summary->module_functions =
+        deal_functions(libraries, summary->modules, spec->functions, mean, spec->skew);
     summary->utility_functions = deal_functions(libraries + summary->modules, summary->utilities,
-                                                spec->utility_functions, mean);
-    uint64_t capacity = import_capacity(&plan->workload, libraries->needs, libraries->need_count);
-    uint32_t name_length = spec->name_length == UNSET ? 0 : (uint32_t)spec->name_length;
+                                                spec->utility_functions, mean, spec->skew);
+    uint64_t shared =
+        divide_up(summary->module_functions * spec->interpose, UINT64_C(100) * summary->modules);
+    library_set_names(&plan->workload.shared, spec->names, first_name_length(spec));
+    uint64_t capacity = 0;
     for (struct library *library = libraries; library < libraries + plan_files(plan); library++) {
-        if (library->functions_import)
-            library->imports = (uint32_t)min_u64(
-                capacity, different_draws(library->functions, summary->utility_functions));
-        library_set_names(library, NAMES_C, name_length);
+        // In Pynamic's graph, every module has the same needs.
+        if (library == libraries || !library->functions_import)
+            capacity = import_capacity(&plan->workload, library->needs, library->need_count);
+        uint64_t wanted = library->functions_import
+                              ? different_draws(library->functions, summary->utility_functions)
+                              : library->functions;
+        library->imports = (uint32_t)min_u64(capacity, wanted);
+        library->shared = (uint32_t)shared;
+        library_set_names(library, spec->names, first_name_length(spec));
     }
 }
 
@@ -159,35 +202,4 @@ uint64_t natural_debug_size(const struct library *library, uint64_t function_nam
     uint64_t functions = library_bodies(library);
     return library->functions_import ? 412 * functions + scaled(function_names, 405, 100)
                                      : 331 * functions + scaled(function_names, 191, 100);
-}
-
-struct fragment *plan_fragment(const struct plan *plan, const struct library *library,
-                               enum binding_time binding, struct arena *arena)
-{
-    struct fragment *fragment = fragment_new(arena, &plan->workload, library, binding);
-    uint32_t index = (uint32_t)(library - plan->workload.libraries), files = plan_files(plan);
-    if (index < plan->summary.modules)
-        add_entry_module(fragment, plan->spec.free_threaded);
-    else if (index >= files)
-        add_marker_module(fragment, index == files ? "begin_break_here" : "break_here",
-                          plan->spec.free_threaded);
-    return fragment;
-}
-
-struct library *plan_program(const struct plan *plan, const char *name, bool big,
-                             struct arena *arena)
-{
-    enum { BIG_FUNCTIONS = 100 };
-    struct library *program = ARENA_RAW(arena, struct library, 1);
-    library_init(program, name, plan->spec.seed, arena);
-    program->file_name = name;
-    program->stripped = plan->workload.libraries->stripped;
-    program->linkage.run_path = "$ORIGIN";
-    stpcpy(program->name, "main");
-    library_set_names(program, NAMES_C, 0);
-    if (big) {
-        program->functions = BIG_FUNCTIONS;
-        program->bulk.code = BIG_CODE_SIZE;
-    }
-    return program;
 }

@@ -15,6 +15,9 @@ void roster_populate(struct plan *plan, uint64_t mean);
 // Whether `mean` has any effect.
 bool roster_is_open(const struct plan *plan);
 
+// The largest mean that keeps the set, and its largest library, within the limits.
+uint64_t roster_most_mean(const struct plan *plan);
+
 // The size that a compiler would give a library's code and debug data.
 uint64_t natural_code_size(const struct library *library);
 uint64_t natural_debug_size(const struct library *library, uint64_t function_names);

@@ -1,5 +1,7 @@
 #include "driver/plan/spec.h"
 
+#include "driver/plan/graph.h"
+
 #include <inttypes.h>
 
 enum { DEFAULT_DEPTH = 10, DEFAULT_SEED = 1 };
@@ -8,6 +10,21 @@ enum { DEFAULT_DEPTH = 10, DEFAULT_SEED = 1 };
 #define TARGET(name, kind, text)                                                                   \
     {                                                                                              \
         name, name, FIELD_SIZE, AT(targets.of[kind]), "SIZE", .help = (text), .most = MOST_BYTES   \
+    }
+#define FLAG(option, member, text)                                                                 \
+    {                                                                                              \
+        option, #member, FIELD_FLAG, AT(member), .help = (text)                                    \
+    }
+#define COUNT(option, member, value, text, from, to)                                               \
+    {                                                                                              \
+        option, #member, FIELD_COUNT, AT(member), value, text, .least = (from), .most = (to)       \
+    }
+#define CHOICE(option, member, text, ...)                                                          \
+    {                                                                                              \
+        option, #member, FIELD_CHOICE, AT(member), "NAME", text, .choices = (const char *const[])  \
+        {                                                                                          \
+            __VA_ARGS__, NULL                                                                      \
+        }                                                                                          \
     }
 
 const struct field spec_fields[] = {
@@ -41,6 +58,34 @@ const struct field spec_fields[] = {
      .help = "also executables with 200 MB of code that never runs", 'b'},
     {"objects", "objects", FIELD_FLAG, AT(objects),
      .help = "also a relocatable .o for each library, and libpynamic.a"},
+    FLAG("no-python", no_python, "executables that need libc alone: linked and dlopened"),
+    CHOICE("libc", libc, "the loader to run under; musl implies --no-python", "glibc", "musl"),
+    {"graph", "graph", FIELD_TEXT, AT(graph), "GRAPH",
+     .help = "pynamic, none, chain, cycle, tree:K, dag:K, or a file of pairs"},
+    FLAG("trace-init", trace_init, "constructors and destructors print their library"),
+    COUNT("search-dirs", search_dirs, "K", "spread the libraries over K folders", 1, 10000),
+    CHOICE("search-by", search_by, "how they are found", "runpath", "rpath", "env", "absolute"),
+    CHOICE("bind", bind, "when calls are bound", "lazy", "now"),
+    CHOICE("hash-style", hash_style, "symbol hash tables", "gnu", "sysv", "both"),
+    FLAG("symbolic", symbolic, "libraries bind to their own symbols, as by -Bsymbolic"),
+    COUNT("pointers", pointers, "N", "data relocations in a library, half symbolic", 0, 10000000),
+    FLAG("relr", relr, "pack relative relocations (DT_RELR)"),
+    {"tls", "tls", FIELD_SIZE, AT(tls), "SIZE", "thread-local data in a library", .most = 1 << 30},
+    CHOICE("tls-model", tls_model, "how it is reached", "global-dynamic", "initial-exec"),
+    COUNT("versions", versions, "N", "symbol versions in a library", 0, 30000),
+    COUNT("interpose", interpose, "PERCENT", "further functions that every library defines", 0,
+          100),
+    CHOICE("names", names, "of functions", "c", "c++"),
+    {"skew", "skew", FIELD_REAL, AT(skew), "S", "library i has a share of 1 / (i + 1)^S",
+     .most = 10},
+    COUNT("visit", visit, "PERCENT", "of the call chains run (default 100)", 0, 100),
+    COUNT("dwarf", dwarf, "VERSION", "4 or 5 (default)", 4, 5),
+    FLAG("dwarf64", dwarf64, "64-bit DWARF, which can pass 4 GiB"),
+    COUNT("units", units, "N", "compilation units in a library", 1, 1000000),
+    CHOICE("compress-debug", compress_debug, "debug sections", "none", "zlib", "zstd"),
+    FLAG("split-debug", split_debug, "put debug sections into separate files"),
+    FLAG("function-sections", function_sections, "a section for each function; implies --objects"),
+    FLAG("sources", sources, "also the C text of the libraries, and sources.mk"),
     {0},
 };
 
@@ -55,7 +100,18 @@ struct spec spec_defaults(void)
         .depth = DEFAULT_DEPTH,
         .seed = DEFAULT_SEED,
         .targets = {{UNSET, UNSET, UNSET, UNSET, UNSET, UNSET}},
+        .graph = "pynamic",
+        .search_dirs = 1,
+        .visit = 100,
+        .dwarf = 5,
+        .units = UNSET,
     };
+}
+
+void spec_complete(struct spec *spec)
+{
+    spec->no_python |= spec->libc == LIBC_MUSL;
+    spec->objects |= spec->function_sections;
 }
 
 bool spec_has_targets(const struct spec *spec)
@@ -147,11 +203,22 @@ static bool check_function_count(const struct spec *spec, struct error *error)
     return true;
 }
 
+static bool check_pointer_count(const struct spec *spec, struct error *error)
+{
+    uint64_t pointers = or_else(spec->files, 1) * spec->pointers;
+    return pointers <= MOST_POINTERS_IN_SET ||
+           fail(error,
+                "that makes %" PRIu64 " pointers, and a set holds at most %" PRIu64
+                "; lower FILES or --pointers",
+                pointers, MOST_POINTERS_IN_SET);
+}
+
 bool spec_check(const struct spec *spec, struct error *error)
 {
     if (spec->files == UNSET && !spec_has_targets(spec))
         return fail(error, "say what to generate: FILES and FUNCTIONS (as in `gen 20 100 -o set`), "
                            "a size (--total 50MB) or a preset (--preset llnl)");
     return check_ranges(spec, error) && check_utilities(spec, error) &&
-           check_function_count(spec, error);
+           check_function_count(spec, error) && check_pointer_count(spec, error) &&
+           graph_check(spec, error);
 }

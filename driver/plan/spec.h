@@ -11,6 +11,22 @@
 #define MOST_NAME_LENGTH UINT64_C(1000000)
 #define MOST_DEPTH UINT64_C(10000)
 #define MOST_BYTES UINT64_C(10000000000000)
+#define MOST_EDGES UINT64_C(200000000)
+#define MOST_POINTERS_IN_SET UINT64_C(500000000)
+
+enum libc { LIBC_GLIBC, LIBC_MUSL };
+enum search_by { SEARCH_RUNPATH, SEARCH_RPATH, SEARCH_ENV, SEARCH_ABSOLUTE };
+enum bind { BIND_LAZY, BIND_NOW };
+
+struct node {
+    bool utility;
+    uint32_t number;
+};
+
+// The first needs the second.
+struct edge {
+    struct node from, to;
+};
 
 struct spec {
     uint64_t files;             // modules and utilities together, or UNSET
@@ -24,11 +40,40 @@ struct spec {
     bool print;
     struct sizes targets; // each may be UNSET
     bool static_executable, big_executables, objects;
-    bool free_threaded; // follows from the interpreter, and so has no row
+
+    // Shapes. A choice is a value of the enum of its name.
+    bool no_python;
+    uint64_t libc;
+    const char *graph;
+    bool trace_init;
+    uint64_t search_dirs, search_by;
+    uint64_t bind, hash_style;
+    bool symbolic;
+    uint64_t pointers;
+    bool relr;
+    uint64_t tls, tls_model;
+    uint64_t versions, interpose;
+    uint64_t names;
+    double skew;
+    uint64_t visit;
+    uint64_t dwarf;
+    bool dwarf64;
+    uint64_t units; // or UNSET
+    uint64_t compress_debug;
+    bool split_debug, function_sections, sources;
+
+    // These are not options, and have no row.
+    const struct edge *edges; // of a graph from a file
+    size_t edge_count;
+    bool free_threaded; // the interpreter is
+    const char *folder; // absolute, where libraries are needed by their paths
 };
 
 // A row for each member. A new member needs a row and a default, and nothing else, to be an option.
 extern const struct field spec_fields[];
+
+// Turns on the options that others imply.
+void spec_complete(struct spec *spec);
 
 struct spec spec_defaults(void);
 

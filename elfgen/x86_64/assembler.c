@@ -140,20 +140,30 @@ void asm_mix_routine(struct fragment *fragment, struct target callee)
     mix_result(fragment);
 }
 
-// The displacement byte of a short jump that ends here and leads to `to`.
-static uint8_t jump_to(const struct fragment *fragment, struct target to, size_t jump_size)
+struct target asm_jump_ahead(struct fragment *fragment, uint8_t opcode)
 {
-    return (uint8_t)(to.index - (fragment->bytes[SEC_TEXT].count + jump_size));
+    return place_after(ASM(fragment, opcode, 0), 1);
+}
+
+void asm_land(struct fragment *fragment, struct target jump)
+{
+    fragment->bytes[SEC_TEXT].items[jump.index] =
+        (uint8_t)(fragment->bytes[SEC_TEXT].count - jump.index - 1);
+}
+
+void asm_jump_back(struct fragment *fragment, uint8_t opcode, struct target to)
+{
+    ASM(fragment, opcode, (uint8_t)(to.index - (fragment->bytes[SEC_TEXT].count + 2)));
 }
 
 void asm_mix_hop(struct fragment *fragment, struct target callee)
 {
     scratch code;
     append(fragment, code, put_frame_operand(PUT(code, 0x8b), RDI, DEPTH_OFFSET)); // mov edi
-    ASM(fragment, 0x83, 0xef, 1, 0x7e, 0); // sub edi, 1; jle past the call
-    size_t from = fragment->bytes[SEC_TEXT].count;
+    ASM(fragment, 0x83, 0xef, 1);                                                  // sub edi, 1
+    struct target deep_enough = asm_jump_ahead(fragment, JLE);
     asm_mix_routine(fragment, callee);
-    fragment->bytes[SEC_TEXT].items[from - 1] = (uint8_t)(fragment->bytes[SEC_TEXT].count - from);
+    asm_land(fragment, deep_enough);
 }
 
 void asm_mix_words(struct fragment *fragment, struct target pointers, uint32_t count)
@@ -163,7 +173,7 @@ void asm_mix_words(struct fragment *fragment, struct target pointers, uint32_t c
     struct target top = ASM(fragment, REX_W, 0x8b, 0x07, 0x8b, 0x00); // eax = **rdi
     mix_result(fragment);
     ASM(fragment, REX_W, 0x83, 0xc7, 8, 0xff, 0xce); // add rdi, 8; dec esi
-    ASM(fragment, 0x75, jump_to(fragment, top, 2));  // jnz top
+    asm_jump_back(fragment, JNE, top);
 }
 
 // The sequences of "ELF Handling For Thread-Local Storage", to the byte: linkers rewrite them.

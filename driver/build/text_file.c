@@ -1,0 +1,94 @@
+#include "driver/build/text_file.h"
+
+#include "elfgen/base/memory.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST_TEXT = 256 << 20 };
+
+static bool starts_with(const char *bytes, size_t size, const char *start)
+{
+    return size >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+// Windows writes it with a mark, and PowerShell for every redirection.
+static char *from_utf16(const char *bytes, size_t *size)
+{
+    size_t capacity = 2 * *size, room = capacity;
+    char *text = must_malloc(capacity), *out = text, *in = (char *)bytes;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool opened = converter != (iconv_t)-1;
+    bool converted = opened && iconv(converter, &in, size, &out, &room) != (size_t)-1;
+    if (opened)
+        iconv_close(converter);
+    *size = capacity - room;
+    if (converted)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static char *tidied(const char *bytes, size_t size)
+{
+    if (memchr(bytes, '\0', size))
+        return NULL;
+    char *text = must_malloc(size + 1), *out = text;
+    for (size_t i = starts_with(bytes, size, "\xef\xbb\xbf") ? 3 : 0; i < size; i++) {
+        bool no_break = starts_with(bytes + i, size - i, "\xc2\xa0");
+        i += no_break || starts_with(bytes + i, size - i, "\r\n");
+        *out++ = no_break ? ' ' : bytes[i] == '\r' ? '\n' : bytes[i];
+    }
+    *out = '\0';
+    return text;
+}
+
+char *text_from_bytes(const char *bytes, size_t size)
+{
+    if (!starts_with(bytes, size, "\xff\xfe") && !starts_with(bytes, size, "\xfe\xff"))
+        return tidied(bytes, size);
+    char *converted = from_utf16(bytes, &size);
+    char *text = converted ? tidied(converted, size) : NULL;
+    free(converted);
+    return text;
+}
+
+// Stops once it is past the limit.
+static char *read_all(FILE *file, size_t *size)
+{
+    struct stat status;
+    bool known = fstat(fileno(file), &status) == 0 && status.st_size > LARGEST_TEXT;
+    char *bytes = NULL;
+    *size = known ? LARGEST_TEXT + 1 : 0;
+    for (size_t capacity = 1 << 16; *size <= LARGEST_TEXT && !feof(file) && !ferror(file);) {
+        bytes = must_realloc(bytes, capacity);
+        *size += fread(bytes + *size, 1, capacity - *size, file);
+        capacity = capacity < LARGEST_TEXT ? 2 * capacity : LARGEST_TEXT + 1;
+    }
+    return bytes;
+}
+
+char *text_file_read(const char *path, struct error *error)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    if (!file) {
+        fail_errno(error, errno, "cannot read %s", path);
+        return NULL;
+    }
+    size_t size;
+    char *bytes = read_all(file, &size), *text = NULL;
+    if (ferror(file))
+        fail_errno(error, errno, "cannot read %s", path);
+    else if (!bytes || size > LARGEST_TEXT)
+        fail(error, "%.800s is over 256 MiB, which no input of ours is; check the name", path);
+    else if (!(text = text_from_bytes(bytes, size)))
+        fail(error, "%.800s is not a text file; save it as plain text, in UTF-8", path);
+    free(bytes);
+    if (file != stdin)
+        fclose(file);
+    return text;
+}

@@ -1,0 +1,13 @@
+// Text as people save it.
+#pragma once
+
+#include "elfgen/base/error.h"
+
+#include <stddef.h>
+
+// The file as UTF-8, to be freed: without a byte order mark, with "\n" ending its lines, and with
+// plain spaces for no-break ones. It may be UTF-16. The path "-" is standard input.
+char *text_file_read(const char *path, struct error *error);
+
+// The same for bytes at hand. NULL if they are not text.
+char *text_from_bytes(const char *bytes, size_t size);

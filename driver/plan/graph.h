@@ -1,0 +1,31 @@
+// Which library needs which. The nodes are the modules and then the utilities.
+#pragma once
+
+#include "driver/plan/plan.h"
+
+// What spec.graph says where the edges are given one by one.
+#define GRAPH_OF_EDGES "edges"
+
+// Whether the text is meant as one of the named graphs, and not as a file.
+bool graph_is_named(const char *text);
+bool graph_check(const struct spec *spec, struct error *error);
+bool graph_is_pynamic(const struct spec *spec);
+
+// "libmodule7" or "libutility7", in any case, with or without ".so".
+bool node_parse(const char *name, size_t length, struct node *node);
+
+struct node_name {
+    char text[24];
+};
+
+struct node_name node_name(struct node node);
+
+// Gives the plan's libraries their needs.
+void graph_connect(struct plan *plan);
+
+// Sets plan->roots: the libraries that nothing needs, and the first of each cycle that they miss.
+void graph_find_roots(struct plan *plan);
+
+// A module that would be loaded before the one whose extern it calls, if modules are opened in
+// order and each brings what it needs; or NONE.
+uint32_t graph_early_module(const struct plan *plan);

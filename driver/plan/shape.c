@@ -1,0 +1,142 @@
+#include "driver/plan/shape.h"
+
+#include "driver/plan/graph.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define FOLDER_FORMAT "dir%u"
+
+const char *plan_folders(const struct plan *plan, const char *top, struct arena *arena)
+{
+    size_t capacity = plan->spec.search_dirs * (strlen(top) + sizeof ":/dir4294967295");
+    char *list = arena_raw(arena, capacity), *at = stpcpy(list, top);
+    for (uint32_t i = 1; i < plan->spec.search_dirs; i++)
+        at += snprintf(at, capacity - (size_t)(at - list), ":%s/" FOLDER_FORMAT, top, i);
+    return list;
+}
+
+static bool has_run_paths(const struct spec *spec)
+{
+    return spec->search_by == SEARCH_RUNPATH || spec->search_by == SEARCH_RPATH;
+}
+
+static struct linkage common_linkage(const struct spec *spec)
+{
+    return (struct linkage){.old_run_path = spec->search_by == SEARCH_RPATH,
+                            .bind_now = spec->bind == BIND_NOW,
+                            .relr = spec->relr,
+                            .hash_style = (enum hash_style)spec->hash_style};
+}
+
+struct linkage shape_program(const struct plan *plan, struct arena *arena)
+{
+    struct linkage linkage = common_linkage(&plan->spec);
+    if (has_run_paths(&plan->spec))
+        linkage.run_path = plan_folders(plan, "$ORIGIN", arena);
+    else if (!plan->spec.no_python)
+        linkage.run_path = "$ORIGIN"; // for the run-time library
+    return linkage;
+}
+
+// Folder 0 is the set's own.
+static void place(struct plan *plan, struct library *library, uint32_t folder)
+{
+    if (folder)
+        library->file_name =
+            arena_format(&plan->arena, FOLDER_FORMAT "/%s", folder, library->file_name);
+    if (plan->spec.search_by == SEARCH_ABSOLUTE) {
+        library->needed_as =
+            arena_format(&plan->arena, "%s/%s", plan->spec.folder, library->file_name);
+        library->needed_as_size = (uint32_t)strlen(library->needed_as) + 1;
+    }
+}
+
+static void shape_contents(const struct spec *spec, struct library *library)
+{
+    library->pointers.own = (uint32_t)spec->pointers / 2;
+    library->pointers.relative = (uint32_t)spec->pointers - library->pointers.own;
+    library->tls_size = spec->tls;
+    library->tls_model = (enum tls_model)spec->tls_model;
+    library->linkage.versions = (uint32_t)spec->versions;
+    // Its versions are defined under that name.
+    library->linkage.has_soname = spec->versions > 0;
+    library->visit_percent = (uint32_t)spec->visit;
+    library->units = spec->units == UNSET ? 0 : (uint32_t)spec->units;
+}
+
+void shape_libraries(struct plan *plan)
+{
+    const struct spec *spec = &plan->spec;
+    const char *from_top = plan_folders(plan, "$ORIGIN", &plan->arena);
+    const char *from_below = plan_folders(plan, "$ORIGIN/..", &plan->arena);
+    plan->workload.trace_init = spec->trace_init;
+    plan->workload.musl = spec->libc == LIBC_MUSL;
+    plan->workload.versioned = spec->versions > 0;
+    for (uint32_t i = 0; i < plan->workload.count; i++) {
+        struct library *library = &plan->workload.libraries[i];
+        uint32_t folder = i < plan_files(plan) ? i % (uint32_t)spec->search_dirs : 0;
+        place(plan, library, folder);
+        library->linkage = common_linkage(spec);
+        library->linkage.symbolic = spec->symbolic;
+        if (has_run_paths(spec))
+            library->linkage.run_path = folder ? from_below : from_top;
+        library->constructors = spec->trace_init;
+        if (i < plan_files(plan))
+            shape_contents(spec, library);
+    }
+}
+
+// The driver calls only modules. A utility that has an entry is the guest of one module that needs
+// it: in Pynamic's graph they take turns, and otherwise it is the first.
+static void invite_guests(struct plan *plan)
+{
+    struct library *libraries = plan->workload.libraries;
+    uint32_t modules = plan->summary.modules;
+    bool *invited = ARENA_NEW(&plan->arena, bool, plan_files(plan));
+    uint32_t *guests = ARENA_RAW(&plan->arena, uint32_t, plan->summary.utilities);
+    bool by_turns = graph_is_pynamic(&plan->spec);
+    for (uint32_t i = 0; i < modules; i++) {
+        libraries[i].guests = guests;
+        for (uint32_t k = by_turns ? i : 0; k < libraries[i].need_count;
+             k += by_turns ? modules : 1) {
+            uint32_t need = libraries[i].needs[k];
+            if (need >= modules && !invited[need]) {
+                invited[ *guests++ = need] = true;
+                libraries[i].guest_count++;
+            }
+        }
+    }
+}
+
+void shape_calls(struct plan *plan)
+{
+    const struct spec *spec = &plan->spec;
+    bool pynamic = graph_is_pynamic(spec);
+    bool utilities_work = spec->pointers || spec->tls || spec->interpose || !pynamic;
+    for (uint32_t i = 0; i < plan_files(plan); i++) {
+        struct library *library = &plan->workload.libraries[i];
+        bool module = i < plan->summary.modules;
+        library->has_entry = module || utilities_work;
+        library->has_extern = !pynamic || (module && spec->extern_calls);
+        library->functions_import = pynamic && library->need_count;
+        library->follows_needs = !pynamic;
+        library->predecessor = module && spec->extern_calls && i ? i - 1 : NONE;
+    }
+    if (utilities_work)
+        invite_guests(plan);
+}
+
+bool shape_check(const struct plan *plan, struct error *error)
+{
+    const struct spec *spec = &plan->spec;
+    uint32_t early = spec->no_python && spec->extern_calls && spec->bind == BIND_NOW
+                         ? graph_early_module(plan)
+                         : NONE;
+    if (early != NONE)
+        return fail(error,
+                    "with -e, libmodule%u calls libmodule%u, which this graph loads later, and the "
+                    "loader cannot bind that at once; leave out -e or --bind now",
+                    early, early - 1);
+    return true;
+}

@@ -1,0 +1,25 @@
+// The whole of an executable that needs libc alone: it visits modules, checks what their entries
+// return, and prints how long each phase took.
+#pragma once
+
+#include "elfgen/fragment.h"
+
+struct launched {
+    const char *file, *entry;
+    uint32_t checksum;
+};
+
+enum launch {
+    LAUNCH_LINKED, // the loader has loaded them: look each entry up
+    LAUNCH_OPEN,   // open all, visit each, close all
+    LAUNCH_INSIDE, // they are in this file
+};
+
+struct launcher {
+    enum launch launch;
+    bool global; // modules are opened with RTLD_GLOBAL
+    const struct launched *modules;
+    uint32_t count;
+};
+
+void add_launcher(struct fragment *fragment, const struct launcher *launcher);
