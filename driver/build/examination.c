@@ -137,9 +137,11 @@ void examine(int folder, const struct slice *slice, struct examination *result)
     }
     if (slice->number == 0)
         examine_whole(&file, verdict == ELF_SOUND, listed, result);
-    if (verdict == ELF_SOUND || (verdict == ELF_NOT_ELF && !is_measured(listed)))
+    // The run-time library is the site's compiler's work, which libdwarf may be too old to read.
+    bool ours = is_measured(listed);
+    if (verdict == (ours ? ELF_SOUND : ELF_NOT_ELF))
         examine_contents(file.descriptor, slice, result);
-    else
+    else if (verdict != ELF_SOUND)
         result->of[ASPECT_ELF] = (struct finding){OUTCOME_FAULTY, cause};
     elf_file_close(&file);
 }
