@@ -3,7 +3,7 @@
 #include "elfgen/base/memory.h"
 
 #include <errno.h>
-#include <iconv.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,21 +16,26 @@ static bool starts_with(const char *bytes, size_t size, const char *start)
     return size >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
 }
 
-// Windows writes it with a mark, and PowerShell for every redirection.
-static char *from_utf16(const char *bytes, size_t *size)
+// Windows writes it with a mark, and PowerShell for every redirection. Not through iconv, whose
+// header in a conda environment belongs to another library. No input of ours has a use for a
+// character past 16 bits, so each half of one becomes a question mark.
+static char *from_utf16(const uint8_t *bytes, size_t *size)
 {
-    size_t capacity = 2 * *size, room = capacity;
-    char *text = must_malloc(capacity), *out = text, *in = (char *)bytes;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool opened = converter != (iconv_t)-1;
-    bool converted = opened && iconv(converter, &in, size, &out, &room) != (size_t)-1;
-    if (opened)
-        iconv_close(converter);
-    *size = capacity - room;
-    if (converted)
-        return text;
-    free(text);
-    return NULL;
+    size_t low = bytes[0] == 0xfe;
+    char *text = must_malloc(2 * *size), *out = text;
+    for (size_t i = 2; i + 1 < *size; i += 2) {
+        unsigned unit = bytes[i + low] | bytes[i + 1 - low] << 8;
+        if (unit < 0x80 || (unit & 0xf800) == 0xd800) {
+            *out++ = (char)(unit < 0x80 ? unit : '?');
+            continue;
+        }
+        if (unit >= 0x800)
+            *out++ = (char)(0xe0 | unit >> 12);
+        *out++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
+        *out++ = (char)(0x80 | (unit & 0x3f));
+    }
+    *size = (size_t)(out - text);
+    return text;
 }
 
 static char *tidied(const char *bytes, size_t size)
@@ -51,8 +56,8 @@ char *text_from_bytes(const char *bytes, size_t size)
 {
     if (!starts_with(bytes, size, "\xff\xfe") && !starts_with(bytes, size, "\xfe\xff"))
         return tidied(bytes, size);
-    char *converted = from_utf16(bytes, &size);
-    char *text = converted ? tidied(converted, size) : NULL;
+    char *converted = from_utf16((const uint8_t *)bytes, &size);
+    char *text = tidied(converted, size);
     free(converted);
     return text;
 }
