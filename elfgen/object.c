@@ -55,7 +55,10 @@ static void add_content_headers(struct object *object)
         char *name = name_buffer(object, ".text.", function->name_size);
         put_symbol_name((uint8_t *)name + strlen(name), image, function);
         header.sh_offset = function->offset;
-        header.sh_size = function->size;
+        // The last one also holds the few bytes that no statement could fill.
+        uint64_t end =
+            i + 1 < object->function_count ? function[1].offset : image->sections[SEC_TEXT].size;
+        header.sh_size = end - function->offset;
         add_header(object, name, SEC_TEXT, header);
     }
 }
