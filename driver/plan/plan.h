@@ -4,6 +4,11 @@
 #include "driver/plan/spec.h"
 #include "dwarfgen/debug.h"
 
+struct miss {
+    const char *file;
+    struct sizes wanted, result;
+};
+
 // What the solver chose and what it had to give up, for the closing report.
 struct plan_summary {
     uint32_t modules, utilities; // without libmodulebegin and libmodulefinal
@@ -15,6 +20,8 @@ struct plan_summary {
     uint32_t thin_debug;   // libraries whose debug budget is too small to describe everything
     uint64_t padding;      // bytes of the total in the section that is never loaded
     struct sizes sizes;
+    struct miss *misses; // a twin's files that could not be given their model's sizes
+    uint32_t miss_count;
     uint64_t disk_bytes; // an estimate of all that will be written, executables included
 };
 

@@ -86,6 +86,8 @@ const struct field spec_fields[] = {
     FLAG("split-debug", split_debug, "put debug sections into separate files"),
     FLAG("function-sections", function_sections, "a section for each function; implies --objects"),
     FLAG("sources", sources, "also the C text of the libraries, and sources.mk"),
+    {"scale", "scale", FIELD_REAL, AT(scale), "X", "with --model: X times as many libraries",
+     .most = 100000},
     {0},
 };
 
@@ -105,6 +107,7 @@ struct spec spec_defaults(void)
         .visit = 100,
         .dwarf = 5,
         .units = UNSET,
+        .scale = 1,
     };
 }
 

@@ -62,8 +62,11 @@ struct spec {
     uint64_t compress_debug;
     bool split_debug, function_sections, sources;
 
+    double scale; // times the number of a model's libraries
+
     // These are not options, and have no row.
-    const struct edge *edges; // of a graph from a file
+    const struct model *model; // to make a twin of, or NULL
+    const struct edge *edges;  // of a graph from a file
     size_t edge_count;
     bool free_threaded; // the interpreter is
     const char *folder; // absolute, where libraries are needed by their paths

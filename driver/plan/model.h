@@ -1,0 +1,73 @@
+// A real application as numbers. `dsoforge model` measures one, and the planner makes its twin.
+// docs/models.md describes the file. libc and the loader are not in it: they stay themselves.
+#pragma once
+
+#include "elfgen/library.h"
+
+// What a file takes from one source.
+struct usage {
+    uint32_t symbols;  // different ones
+    uint32_t calls;    // PLT slots
+    uint32_t pointers; // other relocations for which the loader looks a symbol up
+};
+
+struct model_import {
+    uint32_t provider; // another file of the model
+    struct usage usage;
+};
+
+enum model_role {
+    MODEL_LIBRARY,
+    MODEL_PROGRAM,       // the application's own executable: at most one
+    MODEL_OTHER_PROGRAM, // a child's, or one in a folder
+};
+
+struct model_file {
+    const char *name; // NULL without --keep-names
+    enum model_role role;
+    bool python_module; // it exports a PyInit_ function, and is not the interpreter
+    bool interpreter;   // it exports CPython's API
+    bool opened;        // by dlopen, and not because another file needs it
+    struct sizes sizes; // as `dsoforge sizes` gives them
+    uint64_t uncompressed_debug, separate_debug;
+
+    uint32_t exports;
+    uint32_t name_length;     // the mean of the exports, rounded down
+    uint32_t shared_prefix;   // the mean of what neighbours in sorted order have in common
+    uint32_t mangled_percent; // of the exports
+
+    const uint32_t *needs; // in DT_NEEDED's order
+    uint32_t need_count;
+    const struct model_import *imports;
+    uint32_t import_count;
+    struct usage own;        // lookups that end in the file itself
+    struct usage system;     // in libc or the loader
+    struct usage unresolved; // in no file of the model
+
+    uint32_t relative;        // relocations, those in DT_RELR too
+    uint32_t cached;          // symbolic ones that repeat the one before, and cost no lookup
+    uint32_t in_got;          // of all the usages' pointers, so many are GLOB_DAT
+    uint32_t relocated_pages; // of 4 KiB, that these and the pointers write to
+
+    uint32_t search_folders; // in its run path
+    bool rpath;              // DT_RPATH, not DT_RUNPATH
+    bool has_soname, bind_now, symbolic, relr;
+    enum hash_style hash_style;
+    uint32_t buckets, bloom_words; // of its hash table; 0 to choose
+    uint64_t tls;
+    enum tls_model tls_model;
+    uint32_t constructors;
+    uint32_t versions; // that it defines, without the base
+};
+
+// The files are in the order in which they were loaded.
+struct model {
+    const struct model_file *files;
+    uint32_t count;
+};
+
+// Whether its twin is a set of Python modules.
+bool model_has_python(const struct model *model);
+
+// The name of each file's stand-in: "libmodule3.so", "libutility0.so" or "linked".
+const char **model_twin_names(const struct model *model, bool no_python, struct arena *arena);
