@@ -88,8 +88,9 @@ static void print_step(struct printer *p, const struct step *step)
         fprintf(p->out, "    if (depth > 1) sum = mix(sum, %s_extern(depth - 1));\n",
                 library->name);
     else if (step->kind == STEP_SUM_WORDS)
-        fprintf(p->out, "    for (int n = 0; n < %u; n++) sum = mix(sum, *pointers[n]);\n",
-                library->pointers.relative);
+        fprintf(p->out,
+                "    for (int n = 0; n < %u; n++) if (pointers[n]) sum = mix(sum, *pointers[n]);\n",
+                pointer_words(library));
     else if (step->kind == STEP_READ_TLS)
         fputs("    sum = mix(sum, tls_data[0]);\n", p->out);
     else if (step->kind == STEP_WRITE_TLS)
@@ -214,9 +215,12 @@ static void print_pointers(struct printer *p)
         fputs("static const unsigned words[] = {\n", p->out);
         for (uint32_t i = 0; i < POINTED_WORDS; i++)
             fprintf(p->out, "    0x%08x,\n", pointed_word(library, i));
-        fputs("};\nstatic const unsigned *const pointers[] = {\n", p->out);
+        fprintf(p->out, "};\nstatic const unsigned *const pointers[%u] = {\n",
+                pointer_words(library));
+        struct pointer_walk walk = pointer_walk(library);
         for (uint32_t i = 0; i < library->pointers.relative; i++)
-            fprintf(p->out, "    &words[%u],\n", word_of_pointer(library, i));
+            fprintf(p->out, "    [%u] = &words[%u],\n", next_pointer(&walk),
+                    word_of_pointer(library, i));
         fputs("};\n", p->out);
     }
     struct steps targets = pointer_targets(p->image->workload, library, p->image->arena);

@@ -2,14 +2,19 @@
 
 #include "elfgen/base/bytes.h"
 
+struct target fragment_import(struct fragment *fragment, const char *name, unsigned binding)
+{
+    *VECTOR_PUSH(fragment->arena, fragment->labels) =
+        (struct label){.name = name, .info = ELF64_ST_INFO(binding, STT_FUNC)};
+    return (struct target){.kind = TARGET_LABEL, .index = (uint32_t)fragment->labels.count - 1};
+}
+
 struct target fragment_label(struct fragment *fragment, const char *name)
 {
     uint32_t fresh = (uint32_t)fragment->labels.count;
     uint32_t index = name_table_intern(&fragment->label_names, fragment->arena, name, fresh);
-    if (index == fresh)
-        *VECTOR_PUSH(fragment->arena, fragment->labels) =
-            (struct label){.name = name, .info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)};
-    return (struct target){.kind = TARGET_LABEL, .index = index};
+    return index == fresh ? fragment_import(fragment, name, STB_GLOBAL)
+                          : (struct target){.kind = TARGET_LABEL, .index = index};
 }
 
 struct target fragment_define(struct fragment *fragment, const char *name, enum section_id section,

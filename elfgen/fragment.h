@@ -75,6 +75,9 @@ struct fragment *fragment_new(struct arena *arena, const struct workload *worklo
 // Finds the label, or adds it as undefined. The name must last as long as the fragment.
 struct target fragment_label(struct fragment *fragment, const char *name);
 
+// An undefined label of its own, even if another has the name.
+struct target fragment_import(struct fragment *fragment, const char *name, unsigned binding);
+
 // Sets a label on the next byte of the section, and later its size on all that came since.
 struct target fragment_define(struct fragment *fragment, const char *name, enum section_id section,
                               unsigned binding, unsigned type);

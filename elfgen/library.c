@@ -13,6 +13,7 @@ void library_init(struct library *library, const char *name, uint64_t seed, stru
         .needed_as = file_name,
         .needed_as_size = (uint32_t)strlen(file_name) + 1,
         .key = seed,
+        .own_calls = UINT32_MAX,
         .predecessor = NONE,
         .visit_percent = 100,
         .bulk = least_bulk,

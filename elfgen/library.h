@@ -32,9 +32,17 @@ static inline uint32_t link_function(const struct link *link, uint32_t symbol)
 // The library's table of pointers, besides those of its links.
 struct pointers {
     uint32_t relative;
+    uint32_t gaps;     // null words between those
     uint32_t own;      // symbolic, to its own exported functions
     uint32_t repeated; // symbolic, with the symbol of the one before: the loader has it cached
     uint32_t in_got;   // so many of all the symbolic ones are GLOB_DAT
+};
+
+// Symbols from outside the set, which are bound but never used. Their names go round a list.
+struct foreign {
+    const char *const *names;          // ends with NULL
+    uint32_t symbols, calls, pointers; // as in a link
+    bool weak;
 };
 
 // How the loader is asked to treat a file.
@@ -69,9 +77,11 @@ struct library {
     uint64_t key;
 
     uint32_t functions;
-    uint32_t exported;  // the first so many; the others are local
-    uint32_t own_slots; // so many of the exported ones are called through the PLT
-    uint32_t shared;    // further functions, whose names every library defines
+    uint32_t exported;           // the first so many; the others are local
+    uint32_t own_slots;          // so many of the exported ones are called through the PLT
+    uint32_t own_calls;          // the most that own_slots is meant to be
+    uint32_t exported_variables; // named like further functions
+    uint32_t shared;             // further functions, whose names every library defines
     struct naming naming;
     uint32_t units; // 0: as few as will keep workers busy
 
@@ -80,6 +90,8 @@ struct library {
     uint32_t imports;         // spread evenly over the needs, unless
     const struct link *links; // these say where they come from
     uint32_t link_count;
+    const struct foreign *foreign;
+    uint32_t foreign_count;
     bool functions_import; // each function calls an import; otherwise the entry calls them
 
     bool has_entry, has_extern;

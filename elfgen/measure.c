@@ -9,7 +9,8 @@ uint32_t called_exports(const struct workload *workload, const struct library *l
 {
     if (library->linkage.symbolic)
         return 0;
-    return library->exported - (library->has_entry ? 0 : chain_count(workload, library->exported));
+    uint32_t uncalled = library->has_entry ? 0 : chain_count(workload, library->exported);
+    return (uint32_t)min_u64(library->exported - uncalled, library->own_calls);
 }
 
 static void count_labels(struct survey *survey, const struct fragment *fragment)

@@ -30,31 +30,75 @@ static struct target add_relative_pointers(struct fragment *fragment)
     for (uint32_t i = 0; i < POINTED_WORDS; i++)
         words[i] = pointed_word(library, i);
     struct target first_word = fragment_add(fragment, SEC_RODATA, words, sizeof words);
-    struct target table = fragment_here(fragment, SEC_DATA_REL_RO);
-    (void)VECTOR_RESERVE(fragment->arena, fragment->fixups, library->pointers.relative);
-    for (uint32_t i = 0; i < library->pointers.relative; i++)
-        fragment_pointer(fragment, SEC_DATA_REL_RO, REF_POINTER,
-                         place_after(first_word, word_of_pointer(library, i) * sizeof *words));
+    uint32_t count = library->pointers.relative;
+    struct target table =
+        fragment_add(fragment, SEC_DATA_REL_RO, NULL, pointer_words(library) * sizeof(Elf64_Addr));
+    (void)VECTOR_RESERVE(fragment->arena, fragment->fixups, count);
+    struct pointer_walk walk = pointer_walk(library);
+    for (uint32_t i = 0; i < count; i++)
+        fragment_refer(fragment, place_after(table, next_pointer(&walk) * sizeof(Elf64_Addr)),
+                       REF_POINTER,
+                       place_after(first_word, word_of_pointer(library, i) * sizeof *words));
     return table;
 }
 
+typedef VECTOR(struct target) target_list;
+
+// Adds its symbols, and lists where its pointers lead.
+static void add_foreign(struct fragment *fragment, const struct foreign *foreign,
+                        target_list *targets)
+{
+    uint32_t first = (uint32_t)fragment->labels.count;
+    const char *const *name = foreign->names;
+    for (uint32_t i = 0; i < foreign->symbols; i++) {
+        fragment_import(fragment, *name, foreign->weak ? STB_WEAK : STB_GLOBAL);
+        fragment->labels.items[first + i].called = i < foreign->calls;
+        name = name[1] ? name + 1 : foreign->names;
+    }
+    for (uint32_t i = 0; i < foreign->pointers; i++)
+        *VECTOR_PUSH(fragment->arena, *targets) = (struct target){
+            .kind = TARGET_LABEL, .index = first + foreign->symbols - 1 - i % foreign->symbols};
+}
+
+// Returns the place of each.
 static struct target *add_symbolic_pointers(struct fragment *fragment)
 {
     const struct library *library = fragment->library;
-    struct steps targets = pointer_targets(fragment->workload, library, fragment->arena);
-    struct target *places = ARENA_RAW(fragment->arena, struct target, targets.list.count);
-    struct dealer repeats = {.amount = library->pointers.repeated, .weight = targets.list.count};
-    struct dealer in_got = {.amount = library->pointers.in_got, .weight = targets.list.count};
-    for (size_t i = 0; i < targets.list.count; i++) {
-        const struct step *step = &targets.list.items[i];
+    struct steps steps = pointer_targets(fragment->workload, library, fragment->arena);
+    target_list targets = {0};
+    for (size_t i = 0; i < steps.list.count; i++)
+        *VECTOR_PUSH(fragment->arena, targets) = callee_of(fragment, &steps.list.items[i]);
+    for (uint32_t i = 0; i < library->foreign_count; i++)
+        add_foreign(fragment, &library->foreign[i], &targets);
+
+    struct dealer repeats = {.amount = library->pointers.repeated, .weight = targets.count};
+    struct dealer in_got = {.amount = library->pointers.in_got, .weight = targets.count};
+    for (size_t i = 0; i < targets.count; i++) {
+        struct target target = targets.items[i];
         enum reference reference = deal(&in_got, 1) ? REF_GOT_POINTER : REF_SYMBOL_POINTER;
-        if (fragment->binding == BOUND_BY_US)
+        if (fragment->binding == BOUND_BY_US && target.kind != TARGET_LABEL)
             reference = REF_POINTER;
-        for (uint64_t copies = 1 + deal(&repeats, 1); copies; copies--)
-            places[i] =
-                fragment_pointer(fragment, SEC_DATA_REL_RO, reference, callee_of(fragment, step));
+        targets.items[i] = fragment_pointer(fragment, SEC_DATA_REL_RO, reference, target);
+        for (uint64_t copies = deal(&repeats, 1); copies; copies--)
+            fragment_pointer(fragment, SEC_DATA_REL_RO,
+                             reference == REF_POINTER ? reference : REF_SYMBOL_POINTER, target);
     }
-    return places;
+    return targets.items;
+}
+
+static void add_exported_variables(struct fragment *fragment)
+{
+    const struct catalog *catalog = fragment->workload->catalog;
+    const struct library *library = fragment->library;
+    for (uint32_t i = library->functions; i < library->functions + library->exported_variables;
+         i++) {
+        char *name =
+            arena_raw(fragment->arena, function_name_size(catalog, library, i) + NAME_SURPLUS);
+        put_function_name((uint8_t *)name, catalog, library, i);
+        struct target label = fragment_define(fragment, name, SEC_BSS, STB_GLOBAL, STT_OBJECT);
+        fragment_add(fragment, SEC_BSS, NULL, sizeof(uint32_t));
+        fragment_finish(fragment, label);
+    }
 }
 
 static struct target add_tls(struct fragment *fragment, const char *name, enum section_id section,
@@ -73,6 +117,7 @@ static struct data add_data(struct fragment *fragment)
     if (library->pointers.relative)
         data.relative_pointers = add_relative_pointers(fragment);
     data.symbolic_pointers = add_symbolic_pointers(fragment);
+    add_exported_variables(fragment);
     const uint8_t initial[TLS_DATA_SIZE] = {tls_byte(library)};
     if (library->tls_size)
         data.tls_first = add_tls(fragment, "tls_data", SEC_TDATA, initial,
@@ -113,7 +158,7 @@ static void add_step(struct fragment *fragment, const struct step *step, const s
         asm_mix_hop(fragment, fragment_label(fragment, suffixed(fragment, library, "_extern")));
         break;
     case STEP_SUM_WORDS:
-        asm_mix_words(fragment, data->relative_pointers, library->pointers.relative);
+        asm_mix_words(fragment, data->relative_pointers, pointer_words(library));
         break;
     case STEP_READ_TLS:
         asm_mix_tls(fragment, data->tls_first);

@@ -12,7 +12,7 @@ enum step_kind {
     STEP_CALL_ENTRY,   // of `library`
     STEP_CALL_EXTERN,  // of `library`, with depth `index`
     STEP_HOP,          // if (depth > 1), the extern of `library` with one less
-    STEP_SUM_WORDS,    // the word behind each relative pointer, in turn
+    STEP_SUM_WORDS,    // the word behind each relative pointer that is not null
     STEP_READ_TLS,     // the first thread-local byte, which is initialised
     STEP_WRITE_TLS,    // the last one, which starts as zero, after toggling bits in it
     STEP_PRINT,        // mixes nothing
@@ -52,6 +52,28 @@ static inline uint32_t pointed_word(const struct library *library, uint32_t word
 static inline uint32_t word_of_pointer(const struct library *library, uint32_t pointer)
 {
     return below(keyed(library->key, pointer), POINTED_WORDS);
+}
+
+static inline uint32_t pointer_words(const struct library *library)
+{
+    return library->pointers.relative + library->pointers.gaps;
+}
+
+// Where the relative pointers stand among those words: evenly, in fixed point.
+struct pointer_walk {
+    uint64_t at, step;
+};
+
+static inline struct pointer_walk pointer_walk(const struct library *library)
+{
+    return (struct pointer_walk){
+        0, scaled(UINT64_C(1) << 32, pointer_words(library), library->pointers.relative)};
+}
+
+static inline uint32_t next_pointer(struct pointer_walk *walk)
+{
+    walk->at += walk->step;
+    return (uint32_t)((walk->at - walk->step) >> 32);
 }
 
 // Odd, so that it differs from fresh memory.

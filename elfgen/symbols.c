@@ -102,8 +102,11 @@ static void add_labels(struct image *image, struct part *part, struct name_table
         if (image->part_count > 1 && ELF64_ST_BIND(label->info) != STB_LOCAL)
             index = name_table_intern(globals, image->arena, label->name, fresh);
         part->labels[i] = index;
-        if (index != fresh && label->section == SEC_NONE)
+        if (index != fresh && label->section == SEC_NONE) {
+            if (label->called && image->symbols.items[index].section == SEC_NONE)
+                image->symbols.items[index].slot = WANTS_SLOT;
             continue;
+        }
         *(index == fresh ? more_symbols(image, 1) : &image->symbols.items[index]) = (struct symbol){
             .name = label->name,
             .number = NONE,

@@ -10,6 +10,12 @@ void add_entry_module(struct fragment *fragment, bool free_threaded);
 // The same with a function that does nothing, for a debugger to stop in, and a method to call it.
 void add_marker_module(struct fragment *fragment, const char *function, bool free_threaded);
 
+// The PLT slots and relative relocations that this adds to a library.
+enum { MODULE_CALLS = 2, MODULE_POINTERS = 4 };
+
+// Functions that every CPython from 3.8 on exports, for a twin to look up. It ends with NULL.
+extern const char *const python_api_names[];
+
 // The same two as C text, which needs no header of Python's.
 const char *entry_module_source(struct arena *arena, const char *library, bool free_threaded);
 const char *marker_module_source(struct arena *arena, const char *library, const char *function,

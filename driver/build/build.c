@@ -16,8 +16,7 @@ struct built_file *add_file(struct builder *builder, const char *name, enum file
     return &set->files[set->count++];
 }
 
-static bool check_sizes(const struct library *library, const struct image *image,
-                        struct error *error)
+bool check_sizes(const struct library *library, const struct image *image, struct error *error)
 {
     struct sizes sizes = image_sizes(image);
     for (int kind = 0; kind < SIZE_CLASSES; kind++)
@@ -97,7 +96,7 @@ bool build_set(const struct plan *plan, const struct build_request *request, str
         .request = request,
         .set = set,
         .workers = ARENA_NEW(&set->arena, struct worker, request->workers),
-        .checksums = ARENA_RAW(&set->arena, uint32_t, plan->summary.modules),
+        .checksums = ARENA_RAW(&set->arena, uint32_t, plan->summary.modules + 1),
         .debug_files = ARENA_NEW(&set->arena, size_t, plan->workload.count),
     };
     plan_checksums(plan, request->workers, builder.checksums);

@@ -72,6 +72,9 @@ uint8_t *worker_buffer(const struct builder *builder, unsigned worker);
 struct image *library_image(const struct builder *builder, size_t index, enum binding_time binding,
                             unsigned worker);
 
+// Fails unless the image has the sizes that the plan gave its library.
+bool check_sizes(const struct library *library, const struct image *image, struct error *error);
+
 // Lists the two names of the separate debug file of a library or an executable.
 void add_debug_files(struct builder *builder, const struct library *head);
 

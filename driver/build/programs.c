@@ -1,8 +1,8 @@
 // What runs a set: the executables, the driver scripts and the run-time library.
 #include "driver/build/builder.h"
 #include "driver/mpi/runtime.h"
+#include "driver/plan/model.h"
 #include "elfgen/x86_64/assembler.h"
-#include "elfgen/x86_64/launcher.h"
 #include "pyglue/module.h"
 #include "pyglue/script.h"
 
@@ -45,10 +45,12 @@ static bool is_wanted(const struct spec *spec, const struct program *program)
                         : program->launch != LAUNCH_INSIDE || spec->static_executable;
 }
 
-static struct library *describe(const struct builder *builder, const struct program *program,
-                                struct arena *arena)
+static const struct library *describe(const struct builder *builder, const struct program *program,
+                                      struct arena *arena)
 {
     const struct plan *plan = builder->plan;
+    if (plan_twin_program(plan) && strcmp(program->name, TWIN_PROGRAM) == 0)
+        return plan_twin_program(plan);
     struct library *library = plan_program(plan, program->name, program->big, arena);
     if (program->script && *builder->request->python->library_folder)
         library->linkage.run_path = arena_format(arena, "%s:%s", library->linkage.run_path,
@@ -58,23 +60,6 @@ static struct library *describe(const struct builder *builder, const struct prog
         library->need_count = program->script ? plan->workload.count : plan->root_count;
     }
     return library;
-}
-
-static void add_plain_main(struct fragment *fragment, const struct builder *builder,
-                           const struct program *program)
-{
-    const struct plan *plan = builder->plan;
-    struct launched *modules = ARENA_RAW(fragment->arena, struct launched, plan->summary.modules);
-    for (uint32_t i = 0; i < plan->summary.modules; i++) {
-        const struct library *module = &plan->workload.libraries[i];
-        modules[i] = (struct launched){module->needed_as,
-                                       arena_join(fragment->arena, module->name, "_entry"),
-                                       builder->checksums[i]};
-    }
-    // These two call into modules that they do not need.
-    bool global = plan->spec.extern_calls || plan->spec.interpose;
-    add_launcher(fragment,
-                 &(struct launcher){program->launch, global, modules, plan->summary.modules});
 }
 
 static struct target list_modules(struct fragment *fragment, const struct plan *plan)
@@ -117,7 +102,10 @@ static bool write_program(struct builder *builder, const struct program *program
     struct fragment **fragments = ARENA_RAW(arena, struct fragment *, count);
     fragments[0] = fragment_new(arena, &plan->workload, describe(builder, program, arena),
                                 inside ? BOUND_BY_US : BOUND_BY_LOADER);
-    (program->script ? add_python_main : add_plain_main)(fragments[0], builder, program);
+    if (program->script)
+        add_python_main(fragments[0], builder, program);
+    else
+        plan_add_launcher(plan, fragments[0], program->launch, builder->checksums);
     for (uint32_t i = 1; i < count; i++)
         fragments[i] = plan_fragment(plan, &plan->workload.libraries[i - 1], BOUND_BY_US, arena);
     struct image *image = image_new(arena, fragments, count);
@@ -128,7 +116,9 @@ static bool write_program(struct builder *builder, const struct program *program
     if (split)
         add_debug_files(builder, fragments[0]->library);
     struct built_file *file = &builder->set->files[index];
+    const struct library *head = fragments[0]->library;
     return image_lay_out(image, error) &&
+           (head != plan_twin_program(plan) || check_sizes(head, image, error)) &&
            finish_image(builder, ALL_WORKERS, image, file, split ? file + 1 : NULL, error);
 }
 

@@ -3,6 +3,7 @@
 #include "driver/build/build.h"
 #include "driver/cli/units.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +33,19 @@ static void warn_of_mappings(const struct plan *plan)
                 with_commas(mappings).text, with_commas(most).text);
 }
 
+static void report_miss(const struct miss *miss)
+{
+    const char *separator = ":";
+    fprintf(stderr, "dsoforge: note: %s cannot be as small as its model", miss->file);
+    for (int kind = 0; kind < SIZE_CLASSES; kind++)
+        if (miss->result.of[kind] != miss->wanted.of[kind]) {
+            fprintf(stderr, "%s %s %+" PRId64, separator, size_class_name(kind),
+                    (int64_t)(miss->result.of[kind] - miss->wanted.of[kind]));
+            separator = ",";
+        }
+    fputs(" bytes\n", stderr);
+}
+
 void gen_print_notes(const struct plan *plan, const char *folder)
 {
     const struct spec *spec = &plan->spec;
@@ -39,6 +53,12 @@ void gen_print_notes(const struct plan *plan, const char *folder)
     if (spec->libc == LIBC_MUSL && spec->relr)
         fputs("dsoforge: note: musl reads --relr from 1.2.4 on, and an older one crashes\n",
               stderr);
+    if (spec->libc == LIBC_MUSL && spec->tls && spec->tls_model == TLS_INITIAL_EXEC)
+        fputs(
+            "dsoforge: note: musl opens no library with initial-exec TLS, so only `linked` runs\n",
+            stderr);
+    for (uint32_t i = 0; i < plan->summary.miss_count; i++)
+        report_miss(&plan->summary.misses[i]);
     if (spec->search_by == SEARCH_ENV && folder)
         fprintf(stderr,
                 "dsoforge: note: source %s/" ENVIRONMENT_SCRIPT

@@ -52,7 +52,7 @@ void gen_options_explain(void)
 {
     puts("Usage: dsoforge gen [FILES [FUNCTIONS]] [OPTIONS] -o DIR\n"
          "\n"
-         "Writes a set of shared libraries, with the programs that load it under MPI.");
+         "Writes a set of shared libraries, with the programs that load it.");
     options_explain(stdout, GROUPS(NULL, NULL));
     puts("\n"
          "A SIZE is bytes, or has a unit: 619.4MB, 2 gb, 1.5GiB. Each is met to the byte over\n"

@@ -172,7 +172,7 @@ void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksu
     struct arena arena = {0};
     struct predictor predictor = {
         .plan = plan,
-        .results = ARENA_NEW(&arena, uint32_t *, workload->count),
+        .results = ARENA_NEW(&arena, uint32_t *, workload->count + 1),
         .scratch = ARENA_NEW(&arena, struct arena, workers),
     };
     predictor.checksums = checksums;
@@ -181,7 +181,8 @@ void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksu
         if (plan->imported[i])
             predictor.results[i] = ARENA_RAW(&arena, uint32_t, workload->libraries[i].functions);
     parallel_for(workers, workload->count, predict_provider, &predictor, NULL);
-    parallel_for(workers, plan->summary.modules, predict_module, &predictor, NULL);
+    parallel_for(workers, plan->summary.modules + !!plan_twin_program(plan), predict_module,
+                 &predictor, NULL);
     for (unsigned i = 0; i < workers; i++)
         arena_free(&predictor.scratch[i]);
     arena_free(&arena);

@@ -108,8 +108,23 @@ static bool has_awkward_names(const struct solver *solver)
     return bulk->variable_names > (uint64_t)AWKWARD_NAME * bulk->variables;
 }
 
+// The program comes first: its attempt leaves the libraries surveyed, and theirs leaves it alone.
+static bool fit_twin_program(struct solver *solver)
+{
+    struct solver whole = *solver;
+    solver->first = solver->end++;
+    solver->targets = spec_defaults().targets;
+    bool fitted = solver_attempt(solver, LEAST_MEAN, false);
+    solver->first = whole.first;
+    solver->end = whole.end;
+    solver->targets = whole.targets;
+    return fitted;
+}
+
 bool solver_run(struct solver *solver)
 {
+    if (plan_twin_program(solver->plan) && !fit_twin_program(solver))
+        return false;
     if (!roster_is_open(solver->plan))
         return solver_attempt_least(solver);
     uint64_t fits = LEAST_MEAN, fails = wished_mean(solver);

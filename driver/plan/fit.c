@@ -2,6 +2,7 @@
 // way to data, symbols come next, then their names, text takes what the tables leave, debug is
 // last.
 #include "driver/plan/solver.h"
+#include "driver/plan/twin.h"
 #include "elfgen/extras.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ enum {
     WORTH_A_VARIABLE = 256,
 };
 
-#define EACH_LIBRARY(solver, i) for (uint32_t i = 0; (i) < (solver)->plan->workload.count; (i)++)
+#define EACH_LIBRARY(solver, i) for (uint32_t i = (solver)->first; (i) < (solver)->end; (i)++)
 
 static struct library *library_at(const struct solver *solver, uint32_t i)
 {
@@ -21,17 +22,26 @@ static struct library *library_at(const struct solver *solver, uint32_t i)
 
 static uint64_t target_of(const struct solver *solver, enum size_class kind)
 {
-    const struct sizes *targets = &solver->plan->spec.targets;
+    const struct sizes *targets = &solver->targets;
     bool strippable = kind == SIZE_SYMTAB || kind == SIZE_STRTAB;
-    if (strippable && targets->of[kind] == UNSET && library_at(solver, 0)->stripped)
+    if (strippable && targets->of[kind] == UNSET && !solver->first &&
+        spec_strips(&solver->plan->spec))
         return 0;
     if (kind == SIZE_SYMTAB && targets->of[kind] != UNSET)
         return (targets->of[kind] + sizeof(Elf64_Sym) / 2) / sizeof(Elf64_Sym) * sizeof(Elf64_Sym);
     return targets->of[kind];
 }
 
+// A twin's library has sizes of its own to aim for.
+static const uint64_t *wanted_by(const struct solver *solver, uint32_t i)
+{
+    return solver->plan->twin ? solver->plan->twin->wanted[i].of : NULL;
+}
+
 static bool has_debug(const struct solver *solver, uint32_t i)
 {
+    if (wanted_by(solver, i))
+        return wanted_by(solver, i)[SIZE_DEBUG] > 0;
     return library_at(solver, i)->functions && target_of(solver, SIZE_DEBUG) != 0;
 }
 
@@ -47,8 +57,9 @@ static uint64_t overhead_of(const struct solver *solver, uint32_t i)
 static void survey_all(struct solver *solver)
 {
     struct plan *plan = solver->plan;
-    memset(plan->imported, 0, plan->workload.count * sizeof *plan->imported);
-    EACH_LIBRARY (solver, i) {
+    uint32_t count = plan->twin ? twin_members(plan) : plan->workload.count;
+    memset(plan->imported, 0, count * sizeof *plan->imported);
+    for (uint32_t i = 0; i < count; i++) {
         arena_reset(&solver->scratch);
         solver->surveys[i] = library_survey(
             plan_fragment(plan, library_at(solver, i), BOUND_BY_LOADER, &solver->scratch),
@@ -60,7 +71,10 @@ static void survey_all(struct solver *solver)
 void solver_begin(struct solver *solver, uint64_t mean, bool lean)
 {
     if (solver->surveyed_mean != mean) {
-        roster_populate(solver->plan, mean);
+        if (solver->plan->twin)
+            twin_populate(solver->plan, &solver->scratch);
+        else
+            roster_populate(solver->plan, mean);
         survey_all(solver);
         solver->surveyed_mean = mean;
     }
@@ -78,14 +92,14 @@ void solver_begin(struct solver *solver, uint64_t mean, bool lean)
     }
     solver->unclaimed = excess(target_of(solver, SIZE_TOTAL), claimed);
     solver->lean = lean;
-    solver->plan->summary.direct_calls = solver->plan->summary.merged_calls = 0;
 }
 
 uint64_t solver_goal(const struct solver *solver, enum size_class kind)
 {
     if (target_of(solver, kind) != UNSET || target_of(solver, SIZE_TOTAL) == UNSET)
         return target_of(solver, kind);
-    const struct sizes proportions = spec_preset(PRESET_LLNL).targets;
+    const struct sizes proportions =
+        solver->plan->twin ? solver->plan->twin->sum : spec_preset(PRESET_LLNL).targets;
     uint64_t open = 0;
     for (int other = 0; other < SIZE_TOTAL; other++)
         open += solver->settled[other] ? 0 : proportions.of[other];
@@ -130,6 +144,8 @@ static uint64_t natural_extra(const struct solver *solver, uint32_t i, enum size
 {
     const struct library *library = library_at(solver, i);
     const struct survey *survey = &solver->surveys[i];
+    if (wanted_by(solver, i))
+        return solver->floors[i] ? excess(wanted_by(solver, i)[kind], solver->floors[i]) : 0;
     if (kind == SIZE_TEXT)
         return excess(natural_code_size(library), survey->least_code);
     if (kind != SIZE_DEBUG || !has_debug(solver, i))
@@ -142,6 +158,10 @@ static uint64_t natural_extra(const struct solver *solver, uint32_t i, enum size
 static uint64_t weight_of(const struct solver *solver, uint32_t i, enum size_class kind)
 {
     const struct library *library = library_at(solver, i);
+    if (wanted_by(solver, i))
+        return library->functions && (kind == SIZE_TOTAL || solver->floors[i])
+                   ? 1 + excess(wanted_by(solver, i)[kind], solver->floors[i])
+                   : 0;
     // Where the number of variables is settled, their names come out equally long.
     if (kind == SIZE_STRTAB && solver_goal(solver, SIZE_SYMTAB) != UNSET)
         return library->bulk.variables;
@@ -212,7 +232,9 @@ static bool fit_data(struct solver *solver)
     struct plan_summary *summary = &solver->plan->summary;
     uint64_t goal = solver_goal(solver, SIZE_DATA);
     uint64_t surplus = goal == UNSET ? 0 : slots_too_many(solver, goal);
-    summary->direct_calls = make_calls_direct(solver, surplus);
+    if (solver->first == 0)
+        summary->direct_calls = summary->merged_calls = 0;
+    summary->direct_calls += make_calls_direct(solver, surplus);
     if (summary->direct_calls < surplus && solver->settled[SIZE_DATA])
         summary->merged_calls = merge_imports(solver, slots_too_many(solver, goal));
     if (!deal_extras(solver, SIZE_DATA, 1))
@@ -283,7 +305,8 @@ static bool name_variables(struct solver *solver, struct library *library, uint6
 {
     struct bulk *bulk = &library->bulk;
     uint64_t size = variable_names_size(library, bulk->variables) + bytes;
-    if (solver_goal(solver, SIZE_SYMTAB) == UNSET && bytes > WORTH_A_VARIABLE &&
+    if (!solver->plan->twin && solver_goal(solver, SIZE_SYMTAB) == UNSET &&
+        bytes > WORTH_A_VARIABLE &&
         !add_variables(library, bytes / (VARIABLE_NAME + library->naming.length)))
         return false;
     bulk->variable_names = size - variable_names_size(library, bulk->variables);
@@ -294,7 +317,7 @@ static bool name_variables(struct solver *solver, struct library *library, uint6
 static bool fit_strtab(struct solver *solver)
 {
     uint64_t goal = solver_goal(solver, SIZE_STRTAB);
-    if (goal && goal != UNSET && solver->plan->spec.name_length == UNSET)
+    if (goal && goal != UNSET && solver->plan->spec.name_length == UNSET && !solver->plan->twin)
         lengthen_names(solver);
     if (!deal_extras(solver, SIZE_STRTAB, 1))
         return false;
@@ -336,15 +359,16 @@ static bool fit_total(struct solver *solver)
         sizes->of[SIZE_TOTAL] = overhead_of(solver, i);
         for (int kind = 0; kind < SIZE_TOTAL; kind++)
             sizes->of[SIZE_TOTAL] += sizes->of[kind];
-        floor += sizes->of[SIZE_TOTAL];
+        floor += solver->floors[i] = sizes->of[SIZE_TOTAL];
         dealer.weight += weight_of(solver, i, SIZE_TOTAL);
     }
     if (target < floor)
         return too_small(solver, SIZE_TOTAL, floor);
-    dealer.amount = target == UNSET ? 0 : target - floor;
+    dealer.amount = excess(target, floor);
     EACH_LIBRARY (solver, i) {
         struct library *library = library_at(solver, i);
-        library->bulk.padding = deal(&dealer, weight_of(solver, i, SIZE_TOTAL));
+        library->bulk.padding = target == UNSET ? natural_extra(solver, i, SIZE_TOTAL)
+                                                : deal(&dealer, weight_of(solver, i, SIZE_TOTAL));
         library->sizes.of[SIZE_TOTAL] += library->bulk.padding;
     }
     return true;

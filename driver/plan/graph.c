@@ -189,17 +189,27 @@ void graph_connect(struct plan *plan)
 }
 
 // Marks what a library brings with it, and is not yet marked. `queue` has room for every library.
-static void mark_loaded(const struct plan *plan, uint32_t first, uint32_t mark, uint32_t *marks,
-                        uint32_t *queue)
+static uint32_t mark_loaded(const struct plan *plan, uint32_t first, uint32_t mark, uint32_t *marks,
+                            uint32_t *queue)
 {
     uint32_t *end = queue;
     marks[ *end++ = first] = mark;
-    for (; queue < end; queue++) {
-        const struct library *library = &plan->workload.libraries[*queue];
+    for (const uint32_t *next = queue; next < end; next++) {
+        const struct library *library = &plan->workload.libraries[*next];
         for (uint32_t i = 0; i < library->need_count; i++)
             if (!marks[library->needs[i]])
                 marks[ *end++ = library->needs[i]] = mark;
     }
+    return (uint32_t)(end - queue);
+}
+
+uint32_t graph_count_loaded(const struct plan *plan, uint32_t first)
+{
+    size_t count = plan->workload.count + 1;
+    uint32_t *marks = must_calloc(2 * count, sizeof *marks);
+    uint32_t loaded = mark_loaded(plan, first, 1, marks, marks + count) - 1;
+    free(marks);
+    return loaded;
 }
 
 void graph_find_roots(struct plan *plan)
@@ -210,7 +220,8 @@ void graph_find_roots(struct plan *plan)
         for (uint32_t k = 0; k < plan->workload.libraries[i].need_count; k++)
             needed[plan->workload.libraries[i].needs[k]] = true;
     // The first library's shared functions must be the first that any lookup finds.
-    needed[0] = needed[0] && !plan->spec.interpose;
+    if (plan->spec.interpose)
+        needed[0] = false;
 
     uint32_t *marks = ARENA_NEW(&plan->arena, uint32_t, files);
     uint32_t *queue = ARENA_RAW(&plan->arena, uint32_t, files);

@@ -26,6 +26,9 @@ void graph_connect(struct plan *plan);
 // Sets plan->roots: the libraries that nothing needs, and the first of each cycle that they miss.
 void graph_find_roots(struct plan *plan);
 
+// How many libraries one needs, directly or not.
+uint32_t graph_count_loaded(const struct plan *plan, uint32_t first);
+
 // A module that would be loaded before the one whose extern it calls, if modules are opened in
 // order and each brings what it needs; or NONE.
 uint32_t graph_early_module(const struct plan *plan);

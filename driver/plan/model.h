@@ -11,6 +11,12 @@ struct usage {
     uint32_t pointers; // other relocations for which the loader looks a symbol up
 };
 
+static inline void usage_add(struct usage *sum, struct usage more)
+{
+    *sum = (struct usage){sum->symbols + more.symbols, sum->calls + more.calls,
+                          sum->pointers + more.pointers};
+}
+
 struct model_import {
     uint32_t provider; // another file of the model
     struct usage usage;
@@ -68,6 +74,15 @@ struct model {
 
 // Whether its twin is a set of Python modules.
 bool model_has_python(const struct model *model);
+
+#define TWIN_PROGRAM "linked"
+
+enum stand_in { AS_MODULE, AS_UTILITY, AS_PROGRAM };
+enum stand_in model_stand_in(const struct model_file *file, bool no_python);
+
+// With so many times as many libraries. The copies depend on each other as the originals do.
+struct model model_scaled(const struct model *model, double scale, struct arena *arena);
+uint64_t model_scaled_libraries(const struct model *model, double scale);
 
 // The name of each file's stand-in: "libmodule3.so", "libutility0.so" or "linked".
 const char **model_twin_names(const struct model *model, bool no_python, struct arena *arena);

@@ -1,5 +1,6 @@
 #include "driver/plan/shape.h"
 #include "driver/plan/solver.h"
+#include "driver/plan/twin.h"
 #include "elfgen/x86_64/machine.h"
 
 #include <inttypes.h>
@@ -7,10 +8,12 @@
 static void solver_open(struct solver *solver, struct plan *plan)
 {
     roster_create(plan);
-    uint32_t count = plan->workload.count;
+    uint32_t count = plan->workload.count + 1; // and a twin's program
     plan->imported = ARENA_RAW(&plan->arena, uint64_t, count);
     *solver = (struct solver){
         .plan = plan,
+        .end = plan->workload.count,
+        .targets = plan->spec.targets,
         .surveys = ARENA_RAW(&plan->arena, struct survey, count),
         .floors = ARENA_RAW(&plan->arena, uint64_t, count),
         .extras = ARENA_RAW(&plan->arena, uint64_t, count),
@@ -96,7 +99,7 @@ static void summarize(const struct solver *solver)
 {
     struct plan *plan = solver->plan;
     struct plan_summary *summary = &plan->summary;
-    summary->shortest_name = UINT32_MAX;
+    summary->shortest_name = plan->workload.count ? UINT32_MAX : 0;
     for (uint32_t i = 0; i < plan->workload.count; i++) {
         const struct library *library = &plan->workload.libraries[i];
         const struct survey *survey = &solver->surveys[i];
@@ -150,6 +153,8 @@ static uint64_t estimate_disk(const struct solver *solver)
     uint64_t functions = summary->module_functions + summary->utility_functions;
     uint64_t bytes =
         sizes[SIZE_TOTAL] + (uint64_t)plan->workload.count * FOR_EACH_FILE + FOR_THE_REST;
+    if (plan_twin_program(plan))
+        bytes += plan_twin_program(plan)->sizes.of[SIZE_TOTAL];
     if (plan->spec.static_executable)
         bytes += merged;
     if (plan->spec.big_executables)
@@ -215,6 +220,8 @@ bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
     if (!solved)
         return (solver.misfit.too_large ? refuse_large : refuse_small)(plan, solver.misfit, error);
     summarize(&solver);
+    if (plan->twin)
+        twin_find_misses(plan);
     plan->summary.disk_bytes = estimate_disk(&solver);
     return check_versions(&solver, error) &&
            (!(spec->static_executable || spec->big_executables) || check_static(&solver, error));

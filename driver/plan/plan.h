@@ -3,6 +3,7 @@
 
 #include "driver/plan/spec.h"
 #include "dwarfgen/debug.h"
+#include "elfgen/x86_64/launcher.h"
 
 struct miss {
     const char *file;
@@ -32,6 +33,7 @@ struct plan {
     const uint32_t *everyone; // 0, 1, 2 and so on, for lists of needs to point into
     const uint32_t *roots;    // what an executable must need to load the whole set, without Python
     uint32_t root_count;
+    struct twin *twin; // or NULL
     const struct debug_kit *debug;
     uint64_t *imported; // for each library, how many times others import a function of it
     struct arena arena;
@@ -66,5 +68,13 @@ enum { BIG_CODE_SIZE = 200000000 };
 struct library *plan_program(const struct plan *plan, const char *name, bool big,
                              struct arena *arena);
 
-// What each module's entry returns.
+// Makes a program's fragment that of an executable without Python. Without `checksums` it is only
+// good for its size.
+void plan_add_launcher(const struct plan *plan, struct fragment *fragment, enum launch launch,
+                       const uint32_t *checksums);
+
+// The twin of an application's own executable, whose sizes are planned; or NULL.
+const struct library *plan_twin_program(const struct plan *plan);
+
+// What each module's entry returns, and after them that of the twin's program.
 void plan_checksums(const struct plan *plan, unsigned workers, uint32_t *checksums);

@@ -1,12 +1,13 @@
 // What a file is for, beyond its workload: a Python module, a place to stop, or a program.
 #include "driver/plan/shape.h"
+#include "driver/plan/twin.h"
 #include "pyglue/module.h"
 
 #include <string.h>
 
 const char *plan_marker(const struct plan *plan, size_t index)
 {
-    if (index < plan_files(plan))
+    if (index < plan_files(plan) || plan->spec.no_python)
         return NULL;
     return index == plan_files(plan) ? "begin_break_here" : "break_here";
 }
@@ -16,12 +17,41 @@ bool plan_is_importable(const struct plan *plan, size_t index)
     return !plan->spec.no_python && (index < plan->summary.modules || plan_marker(plan, index));
 }
 
+const struct library *plan_twin_program(const struct plan *plan)
+{
+    return plan->twin && plan->twin->has_program ? &plan->workload.libraries[plan->workload.count]
+                                                 : NULL;
+}
+
+void plan_add_launcher(const struct plan *plan, struct fragment *fragment, enum launch launch,
+                       const uint32_t *checksums)
+{
+    // A twin's program is a module to itself, which dlopen knows by the empty name. It opens the
+    // libraries that it does not need, as the original did.
+    bool is_twin = fragment->library == plan_twin_program(plan);
+    uint32_t count = plan->summary.modules + is_twin;
+    struct launched *modules = ARENA_RAW(fragment->arena, struct launched, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct library *module = &plan->workload.libraries[i];
+        modules[i] = (struct launched){module == fragment->library ? "" : module->needed_as,
+                                       arena_join(fragment->arena, module->name, "_entry"),
+                                       checksums ? checksums[i] : 0};
+    }
+    // These two call into modules that they do not need.
+    bool global = plan->spec.extern_calls || plan->spec.interpose;
+    add_launcher(fragment, &(struct launcher){
+                               is_twin && !plan->twin->program_loads_all ? LAUNCH_OPEN : launch,
+                               global, modules, count});
+}
+
 struct fragment *plan_fragment(const struct plan *plan, const struct library *library,
                                enum binding_time binding, struct arena *arena)
 {
     struct fragment *fragment = fragment_new(arena, &plan->workload, library, binding);
     size_t index = (size_t)(library - plan->workload.libraries);
-    if (plan_marker(plan, index))
+    if (library == plan_twin_program(plan))
+        plan_add_launcher(plan, fragment, LAUNCH_LINKED, NULL);
+    else if (plan_marker(plan, index))
         add_marker_module(fragment, plan_marker(plan, index), plan->spec.free_threaded);
     else if (plan_is_importable(plan, index))
         add_entry_module(fragment, plan->spec.free_threaded);
@@ -35,7 +65,7 @@ struct library *plan_program(const struct plan *plan, const char *name, bool big
     struct library *program = ARENA_RAW(arena, struct library, 1);
     library_init(program, name, plan->spec.seed, arena);
     program->file_name = name;
-    program->stripped = plan->workload.libraries->stripped;
+    program->stripped = spec_strips(&plan->spec);
     program->linkage = shape_program(plan, arena);
     stpcpy(program->name, "main");
     library_set_names(program, NAMES_C, 0);

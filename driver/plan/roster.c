@@ -2,6 +2,7 @@
 
 #include "driver/plan/graph.h"
 #include "driver/plan/shape.h"
+#include "driver/plan/twin.h"
 #include "elfgen/base/name_table.h"
 #include "elfgen/base/version.h"
 
@@ -47,6 +48,9 @@ static uint64_t identity_of(const struct spec *spec)
     for (size_t i = 0; i < spec->edge_count; i++)
         key = with_text(with_text(key, node_name(spec->edges[i].from).text),
                         node_name(spec->edges[i].to).text);
+    for (uint32_t i = 0; spec->model && i < spec->model->count; i++)
+        for (int kind = 0; kind < SIZE_CLASSES; kind++)
+            key = keyed(key, spec->model->files[i].sizes.of[kind] + spec->model->files[i].exports);
     return key;
 }
 
@@ -55,7 +59,7 @@ static struct library *add_library(struct plan *plan, const char *name)
     const struct spec *spec = &plan->spec;
     struct library *library = &plan->workload.libraries[plan->workload.count++];
     library_init(library, name, spec->seed, &plan->arena);
-    library->stripped = spec->targets.of[SIZE_SYMTAB] == 0 || spec->targets.of[SIZE_STRTAB] == 0;
+    library->stripped = spec_strips(spec);
     return library;
 }
 
@@ -74,7 +78,8 @@ static void add_libraries(struct plan *plan)
         return;
     struct library *begin = add_library(plan, "libmodulebegin");
     begin->needs = everyone;
-    begin->need_count = modules;
+    // A twin's modules are loaded one by one, each into a scope of its own, as the original's were.
+    begin->need_count = plan->twin ? 0 : modules;
     add_library(plan, "libmodulefinal");
 }
 
@@ -82,21 +87,30 @@ void roster_create(struct plan *plan)
 {
     const struct spec *spec = &plan->spec;
     struct workload *workload = &plan->workload;
-    count_files(spec, &plan->summary);
+    if (spec->model)
+        twin_begin(plan);
+    else
+        count_files(spec, &plan->summary);
     workload->depth = (uint32_t)spec->depth;
     workload->print = spec->print;
     workload->identity = identity_of(spec);
     library_init(&workload->shared, "shared", spec->seed, &plan->arena);
     add_libraries(plan);
-    graph_connect(plan);
     shape_libraries(plan);
-    shape_calls(plan);
+    if (plan->twin) {
+        twin_describe(plan);
+    } else {
+        graph_connect(plan);
+        shape_calls(plan);
+    }
     if (spec->no_python)
         graph_find_roots(plan);
 }
 
 bool roster_is_open(const struct plan *plan)
 {
+    if (plan->twin)
+        return false;
     return plan->spec.functions == UNSET ||
            (plan->summary.utilities && plan->spec.utility_functions == UNSET);
 }

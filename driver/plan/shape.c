@@ -7,13 +7,18 @@
 
 #define FOLDER_FORMAT "dir%u"
 
-const char *plan_folders(const struct plan *plan, const char *top, struct arena *arena)
+const char *folder_list(uint32_t count, const char *top, struct arena *arena)
 {
-    size_t capacity = plan->spec.search_dirs * (strlen(top) + sizeof ":/dir4294967295");
+    size_t capacity = count * (strlen(top) + sizeof ":/dir4294967295");
     char *list = arena_raw(arena, capacity), *at = stpcpy(list, top);
-    for (uint32_t i = 1; i < plan->spec.search_dirs; i++)
+    for (uint32_t i = 1; i < count; i++)
         at += snprintf(at, capacity - (size_t)(at - list), ":%s/" FOLDER_FORMAT, top, i);
     return list;
+}
+
+const char *plan_folders(const struct plan *plan, const char *top, struct arena *arena)
+{
+    return folder_list((uint32_t)plan->spec.search_dirs, top, arena);
 }
 
 static bool has_run_paths(const struct spec *spec)
@@ -89,13 +94,13 @@ void shape_libraries(struct plan *plan)
 
 // The driver calls only modules. A utility that has an entry is the guest of one module that needs
 // it: in Pynamic's graph they take turns, and otherwise it is the first.
-static void invite_guests(struct plan *plan)
+void shape_invite_guests(struct plan *plan)
 {
     struct library *libraries = plan->workload.libraries;
     uint32_t modules = plan->summary.modules;
     bool *invited = ARENA_NEW(&plan->arena, bool, plan_files(plan));
     uint32_t *guests = ARENA_RAW(&plan->arena, uint32_t, plan->summary.utilities);
-    bool by_turns = graph_is_pynamic(&plan->spec);
+    bool by_turns = graph_is_pynamic(&plan->spec) && !plan->twin;
     for (uint32_t i = 0; i < modules; i++) {
         libraries[i].guests = guests;
         for (uint32_t k = by_turns ? i : 0; k < libraries[i].need_count;
@@ -124,7 +129,7 @@ void shape_calls(struct plan *plan)
         library->predecessor = module && spec->extern_calls && i ? i - 1 : NONE;
     }
     if (utilities_work)
-        invite_guests(plan);
+        shape_invite_guests(plan);
 }
 
 bool shape_check(const struct plan *plan, struct error *error)

@@ -9,6 +9,11 @@ void shape_libraries(struct plan *plan);
 // Who calls whom. The libraries have their needs.
 void shape_calls(struct plan *plan);
 
+void shape_invite_guests(struct plan *plan);
+
+// "TOP:TOP/dir1:TOP/dir2" and so on.
+const char *folder_list(uint32_t count, const char *top, struct arena *arena);
+
 // The linkage of an executable of the set.
 struct linkage shape_program(const struct plan *plan, struct arena *arena);
 

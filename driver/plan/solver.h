@@ -13,6 +13,10 @@ struct misfit {
 
 struct solver {
     struct plan *plan;
+    // What is being fitted: the libraries to the targets, or a twin's program to none.
+    uint32_t first, end;
+    struct sizes targets;
+
     struct survey *surveys;
     uint64_t surveyed_mean; // for which the surveys stand untouched, or 0
     uint64_t *floors,

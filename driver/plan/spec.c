@@ -1,6 +1,7 @@
 #include "driver/plan/spec.h"
 
 #include "driver/plan/graph.h"
+#include "driver/plan/twin.h"
 
 #include <inttypes.h>
 
@@ -59,7 +60,7 @@ const struct field spec_fields[] = {
     {"objects", "objects", FIELD_FLAG, AT(objects),
      .help = "also a relocatable .o for each library, and libpynamic.a"},
     FLAG("no-python", no_python, "executables that need libc alone: linked and dlopened"),
-    CHOICE("libc", libc, "the loader to run under; musl implies --no-python", "glibc", "musl"),
+    CHOICE("libc", libc, "the loader (musl implies --no-python)", "glibc", "musl"),
     {"graph", "graph", FIELD_TEXT, AT(graph), "GRAPH",
      .help = "pynamic, none, chain, cycle, tree:K, dag:K, or a file of pairs"},
     FLAG("trace-init", trace_init, "constructors and destructors print their library"),
@@ -113,7 +114,7 @@ struct spec spec_defaults(void)
 
 void spec_complete(struct spec *spec)
 {
-    spec->no_python |= spec->libc == LIBC_MUSL;
+    spec->no_python |= spec->libc == LIBC_MUSL || (spec->model && !model_has_python(spec->model));
     spec->objects |= spec->function_sections;
 }
 
@@ -123,6 +124,11 @@ bool spec_has_targets(const struct spec *spec)
         if (spec->targets.of[kind] != UNSET)
             return true;
     return false;
+}
+
+bool spec_strips(const struct spec *spec)
+{
+    return spec->targets.of[SIZE_SYMTAB] == 0 || spec->targets.of[SIZE_STRTAB] == 0;
 }
 
 const char *const preset_names[] = {
@@ -218,10 +224,10 @@ static bool check_pointer_count(const struct spec *spec, struct error *error)
 
 bool spec_check(const struct spec *spec, struct error *error)
 {
-    if (spec->files == UNSET && !spec_has_targets(spec))
+    if (spec->files == UNSET && !spec_has_targets(spec) && !spec->model && spec->scale == 1)
         return fail(error, "say what to generate: FILES and FUNCTIONS (as in `gen 20 100 -o set`), "
                            "a size (--total 50MB) or a preset (--preset llnl)");
     return check_ranges(spec, error) && check_utilities(spec, error) &&
            check_function_count(spec, error) && check_pointer_count(spec, error) &&
-           graph_check(spec, error);
+           twin_check(spec, error) && graph_check(spec, error);
 }

@@ -82,6 +82,9 @@ struct spec spec_defaults(void);
 
 bool spec_has_targets(const struct spec *spec);
 
+// Whether it asks for no symbol tables.
+bool spec_strips(const struct spec *spec);
+
 enum preset { PRESET_LLNL, PRESET_PYNAMIC, PRESET_NERSC };
 extern const char *const preset_names[]; // ends with NULL
 

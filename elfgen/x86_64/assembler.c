@@ -170,8 +170,11 @@ void asm_mix_words(struct fragment *fragment, struct target pointers, uint32_t c
 {
     asm_address(fragment, 0, pointers);
     asm_constant(fragment, 1, count);
-    struct target top = ASM(fragment, REX_W, 0x8b, 0x07, 0x8b, 0x00); // eax = **rdi
+    struct target top = ASM(fragment, REX_W, 0x8b, 0x07, REX_W, 0x85, 0xc0); // rax = *rdi; test
+    struct target is_null = asm_jump_ahead(fragment, JE);
+    ASM(fragment, 0x8b, 0x00); // mov eax, [rax]
     mix_result(fragment);
+    asm_land(fragment, is_null);
     ASM(fragment, REX_W, 0x83, 0xc7, 8, 0xff, 0xce); // add rdi, 8; dec esi
     asm_jump_back(fragment, JNE, top);
 }

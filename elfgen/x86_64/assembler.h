@@ -37,7 +37,7 @@ void asm_mix_tls_store(struct fragment *fragment, struct target variable, uint64
 void asm_field(struct fragment *fragment, enum reference reference, struct target target);
 
 // Short jumps. One ahead is finished by asm_land, where it is to lead.
-enum { JB = 0x72, JE = 0x74, JNE = 0x75, JLE = 0x7e };
+enum { JB = 0x72, JE = 0x74, JNE = 0x75, JLE = 0x7e, JMP = 0xeb };
 struct target asm_jump_ahead(struct fragment *fragment, uint8_t opcode);
 void asm_land(struct fragment *fragment, struct target jump);
 void asm_jump_back(struct fragment *fragment, uint8_t opcode, struct target to);

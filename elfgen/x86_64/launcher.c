@@ -47,6 +47,13 @@ static void pass_handle(struct fragment *fragment)
     ASM(fragment, 0x48, 0x8b, 0x7d, SECOND, 0x48, 0x8b, 0x3f); // rdi = *handle
 }
 
+// So that what was printed comes before a failure, also through a pipe.
+static void flush(struct fragment *fragment)
+{
+    asm_constant(fragment, 0, 0);
+    call(fragment, "fflush");
+}
+
 // The format's arguments are in place, from the third on.
 static void give_up(struct fragment *fragment, const char *format)
 {
@@ -148,6 +155,7 @@ static void print_seconds(struct fragment *fragment)
     asm_constant(fragment, 3, 1000000000);
     ASM(fragment, 0x31, 0xd2, 0x48, 0xf7, 0xf1, 0x48, 0x89, 0xc6); // div rcx; mov rsi, rax
     asm_call_variadic(fragment, fragment_label(fragment, "printf"));
+    flush(fragment);
 }
 
 // start = now; for each module, step(record, handle); print now - start with the format.
@@ -157,13 +165,16 @@ static void add_phase(struct fragment *fragment, struct target records, uint32_t
     struct target handles = fragment_add(fragment, SEC_BSS, NULL, count * sizeof(Elf64_Addr));
     struct target function = open_function(fragment, "run_phase");
     read_clock(fragment, CLOCK_MONOTONIC);
-    ASM(fragment, 0x50, 0x6a, 0);                               // push rax; push 0: START and INDEX
+    ASM(fragment, 0x50, 0x6a, 0); // push rax; push 0: START and INDEX
+    struct target first_test = asm_jump_ahead(fragment, JMP);
     struct target top = ASM(fragment, 0x48, 0x8b, 0x45, INDEX); // mov rax, index
     asm_address(fragment, 0, records);
     asm_address(fragment, 1, handles);
     ASM(fragment, 0x48, 0x8d, 0x34, 0xc6);                          // rsi += 8 * rax
     ASM(fragment, 0x48, 0x6b, 0xc0, RECORD_SIZE, 0x48, 0x01, 0xc7); // rdi += RECORD_SIZE * rax
-    ASM(fragment, 0xff, 0x55, FIRST, 0xff, 0x45, INDEX, 0x81, 0x7d, INDEX); // call; inc; cmp ...
+    ASM(fragment, 0xff, 0x55, FIRST, 0xff, 0x45, INDEX);            // call step; inc index
+    asm_land(fragment, first_test);
+    ASM(fragment, 0x81, 0x7d, INDEX); // cmp index, ...
     add_u32(fragment, count);
     asm_jump_back(fragment, JB, top);
     read_clock(fragment, CLOCK_MONOTONIC);

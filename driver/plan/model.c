@@ -1,0 +1,118 @@
+#include "driver/plan/model.h"
+
+#include "driver/plan/graph.h"
+
+bool model_has_python(const struct model *model)
+{
+    for (uint32_t i = 0; i < model->count; i++)
+        if (model->files[i].python_module)
+            return true;
+    return false;
+}
+
+// Under Python only an import can open a library, so whatever was opened becomes a module.
+enum stand_in model_stand_in(const struct model_file *file, bool no_python)
+{
+    if (no_python)
+        return file->role == MODEL_PROGRAM ? AS_PROGRAM : AS_MODULE;
+    return file->python_module || file->opened ? AS_MODULE : AS_UTILITY;
+}
+
+const char **model_twin_names(const struct model *model, bool no_python, struct arena *arena)
+{
+    const char **names = ARENA_RAW(arena, const char *, model->count);
+    uint32_t counts[AS_PROGRAM + 1] = {0};
+    for (uint32_t i = 0; i < model->count; i++) {
+        enum stand_in kind = model_stand_in(&model->files[i], no_python);
+        struct node node = {kind == AS_UTILITY, counts[kind]++};
+        names[i] =
+            kind == AS_PROGRAM ? TWIN_PROGRAM : arena_join(arena, node_name(node).text, ".so");
+    }
+    return names;
+}
+
+// The libraries are copied generation by generation, the last of them in part.
+struct scaling {
+    uint32_t program; // its index in the model, or NONE; in the result it is last
+    uint32_t libraries, scaled_libraries;
+};
+
+uint64_t model_scaled_libraries(const struct model *model, double scale)
+{
+    uint32_t libraries = 0;
+    for (uint32_t i = 0; i < model->count; i++)
+        libraries += model->files[i].role != MODEL_PROGRAM;
+    return libraries ? max_u64(1, (uint64_t)(libraries * scale + 0.5)) : 0;
+}
+
+// A file's copy in that generation, or else in the first, or NONE.
+static uint32_t copy_of(const struct scaling *scaling, uint32_t file, uint32_t generation)
+{
+    if (file == scaling->program)
+        return scaling->scaled_libraries;
+    uint32_t first = file - (file > scaling->program),
+             own = first + generation * scaling->libraries;
+    return own < scaling->scaled_libraries ? own : first < scaling->scaled_libraries ? first : NONE;
+}
+
+// What a dropped library served, the file now serves itself: the lookups remain.
+static void copy_imports(struct model_file *file, const struct scaling *scaling,
+                         uint32_t generation, struct arena *arena)
+{
+    struct model_import *imports = ARENA_RAW(arena, struct model_import, file->import_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < file->import_count; i++) {
+        struct model_import import = file->imports[i];
+        import.provider = copy_of(scaling, import.provider, generation);
+        if (import.provider == NONE)
+            usage_add(&file->own, import.usage);
+        else
+            imports[count++] = import;
+    }
+    file->imports = imports;
+    file->import_count = count;
+}
+
+static struct model_file copy_file(struct model_file file, const struct scaling *scaling,
+                                   uint32_t generation, uint32_t generations, struct arena *arena)
+{
+    uint32_t *needs = ARENA_RAW(arena, uint32_t, (size_t)file.need_count * generations), count = 0;
+    for (uint32_t g = generation; g < generation + generations; g++)
+        for (uint32_t i = 0; i < file.need_count; i++) {
+            uint32_t need = copy_of(scaling, file.needs[i], g);
+            if (need != NONE && (g == generation || need >= g * scaling->libraries))
+                needs[count++] = need;
+        }
+    file.needs = needs;
+    file.need_count = count;
+    copy_imports(&file, scaling, generation, arena);
+    return file;
+}
+
+struct model model_scaled(const struct model *model, double scale, struct arena *arena)
+{
+    struct scaling scaling = {NONE, model->count, (uint32_t)model_scaled_libraries(model, scale)};
+    for (uint32_t i = 0; i < model->count; i++)
+        if (model->files[i].role == MODEL_PROGRAM) {
+            scaling.program = i;
+            scaling.libraries--;
+        }
+    if (scaling.scaled_libraries == scaling.libraries)
+        return *model;
+
+    uint32_t count = scaling.scaled_libraries;
+    struct model_file *files = ARENA_RAW(arena, struct model_file, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t original = i % scaling.libraries;
+        files[i] = copy_file(model->files[original + (original >= scaling.program)], &scaling,
+                             i / scaling.libraries, 1, arena);
+    }
+    // A Python twin that has lost all its modules needs one.
+    if (model_has_python(model) && !model_has_python(&(struct model){files, count}))
+        files[count - 1].python_module = true;
+    // The program needs every generation.
+    if (scaling.program != NONE)
+        files[count] = copy_file(model->files[scaling.program], &scaling, 0,
+                                 (uint32_t)divide_up(count, scaling.libraries), arena);
+    return (struct model){files, count + (scaling.program != NONE)};
+}

@@ -1,0 +1,268 @@
+// Gives each library of a twin the work of its file: as many lookups, in the same providers where
+// it can, and as many functions as its text has room for.
+#include "driver/plan/twin.h"
+#include "elfgen/x86_64/bodies.h"
+#include "pyglue/module.h"
+
+#include <string.h>
+
+enum {
+    LOCAL_FUNCTION_SIZE = 700,
+    CALL_SITE_SIZE = 50,
+    FRAME_ENTRY_SIZE = 40,
+    VARIABLE_NAME_SIZE = 12,
+    LONGEST_SEARCH = 5000, // libraries among which a provider is looked for
+    PAGE_WORDS = 512,
+};
+
+// Lookups that libc served go to libc. These are never called.
+static const char *const libc_names[] = {
+    "abort",     "access",    "atoi",    "bsearch",  "calloc",  "chdir",     "close",
+    "closedir",  "dup2",      "execvp",  "fclose",   "fcntl",   "fdopen",    "ferror",
+    "fgets",     "fileno",    "fopen",   "fork",     "fprintf", "fputc",     "fputs",
+    "fread",     "free",      "fseek",   "ftell",    "fwrite",  "getcwd",    "getenv",
+    "getpid",    "getuid",    "ioctl",   "isatty",   "kill",    "localtime", "lseek",
+    "malloc",    "memchr",    "memcmp",  "memmove",  "memset",  "mkdir",     "mmap",
+    "munmap",    "nanosleep", "open",    "opendir",  "pipe",    "poll",      "qsort",
+    "raise",     "read",      "readdir", "readlink", "realloc", "rename",    "setlocale",
+    "sigaction", "snprintf",  "sprintf", "strchr",   "strcmp",  "strcpy",    "strdup",
+    "strerror",  "strftime",  "strlen",  "strncmp",  "strrchr", "strstr",    "strtod",
+    "strtol",    "strtoul",   "sysconf", "tolower",  "unlink",  "vfprintf",  "vsnprintf",
+    "waitpid",   "write",     NULL,
+};
+
+static const char *const absent_names[] = {"defined_nowhere", "never_provided", "optional_hook",
+                                           "profiler_hook", NULL};
+
+enum { FROM_LIBC, FROM_PYTHON, FROM_NOWHERE, FOREIGN_SOURCES };
+
+struct wiring {
+    struct plan *plan;
+    uint32_t *places; // for each library: its place among the needs at hand, or NONE
+    uint32_t *marks, *queue;
+    uint32_t mark;
+};
+
+// Mangled where the original's are, or where they share long prefixes, and as long on average.
+static void choose_names(const struct plan *plan, struct library *library,
+                         const struct model_file *file)
+{
+    enum { LONG_PREFIX = 24, USUAL_LENGTH = 20 };
+    bool nested = plan->spec.names == NAMES_CXX || file->mangled_percent >= 50 ||
+                  file->shared_prefix >= LONG_PREFIX;
+    const enum name_style styles[] = {nested ? NAMES_CXX : NAMES_C, NAMES_C, NAMES_SHORT};
+    uint32_t count = (uint32_t)max_u64(file->exports, 1);
+    uint64_t length = file->exports ? file->name_length : USUAL_LENGTH;
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        library_set_names(library, styles[i], 0);
+        uint64_t bare =
+            divide_up(function_names_size(plan->workload.catalog, library, 0, count), count) - 1;
+        if (bare <= length) {
+            library_set_names(library, styles[i], (uint32_t)(length - bare));
+            return;
+        }
+    }
+}
+
+// Marks what is loaded whenever this library is. Only that can be relied on to serve it, however
+// the twin is started.
+static void mark_reach(struct wiring *wiring, uint32_t index)
+{
+    uint32_t *end = wiring->queue;
+    wiring->marks[ *end++ = index] = ++wiring->mark;
+    for (const uint32_t *next = wiring->queue; next < end && next < wiring->queue + LONGEST_SEARCH;
+         next++) {
+        const struct library *library = &wiring->plan->workload.libraries[*next];
+        for (uint32_t i = 0; i < library->need_count; i++)
+            if (wiring->marks[library->needs[i]] != wiring->mark)
+                wiring->marks[ *end++ = library->needs[i]] = wiring->mark;
+    }
+}
+
+// Takes from `usage` what `symbols` functions can serve. Two pointers in a row to the same one
+// would be a single lookup.
+static struct usage take_usage(struct usage *usage, uint32_t symbols)
+{
+    struct usage taken = {(uint32_t)min_u64(max_u64(usage->symbols, usage->calls), symbols), 0, 0};
+    taken.calls = (uint32_t)min_u64(usage->calls, taken.symbols);
+    taken.pointers =
+        taken.symbols > 1 ? usage->pointers : (uint32_t)min_u64(usage->pointers, taken.symbols);
+    *usage = (struct usage){(uint32_t)excess(usage->symbols, taken.symbols),
+                            usage->calls - taken.calls, usage->pointers - taken.pointers};
+    return taken;
+}
+
+static struct foreign foreign_from(const char *const *names, struct usage usage, bool weak)
+{
+    uint64_t symbols = max_u64(max_u64(usage.symbols, usage.calls), min_u64(usage.pointers, 2));
+    return (struct foreign){names, (uint32_t)symbols, usage.calls, usage.pointers, weak};
+}
+
+static void add_link(struct wiring *wiring, struct library *library, struct link *links,
+                     uint32_t provider, struct usage *usage)
+{
+    struct usage taken = take_usage(usage, wiring->plan->workload.libraries[provider].exported);
+    if (taken.symbols)
+        links[library->link_count++] =
+            (struct link){provider, wiring->places[provider], .symbols = taken.symbols,
+                          .calls = taken.calls, .pointers = taken.pointers};
+    library->imports += taken.symbols;
+}
+
+// What a provider cannot serve the library serves itself, and what it cannot serve libc does.
+static void wire(struct wiring *wiring, uint32_t index)
+{
+    struct plan *plan = wiring->plan;
+    const struct model_file *file = plan->twin->files[index];
+    struct library *library = &plan->workload.libraries[index];
+    struct link *links = ARENA_RAW(&plan->arena, struct link, file->import_count);
+    struct usage own = file->own, system = file->system, python = {0};
+    library->links = links;
+    library->link_count = library->imports = 0;
+    for (uint32_t i = 0; i < library->need_count; i++)
+        wiring->places[library->needs[i]] = i;
+    mark_reach(wiring, index);
+    for (uint32_t i = 0; i < file->import_count; i++) {
+        uint32_t provider = plan->twin->libraries[file->imports[i].provider];
+        struct usage usage = file->imports[i].usage;
+        bool from_python = plan->twin->files[provider]->interpreter && !plan->spec.no_python;
+        if (!from_python && provider != index && wiring->marks[provider] == wiring->mark) {
+            add_link(wiring, library, links, provider, &usage);
+            wiring->marks[provider] = 0;
+        }
+        usage_add(from_python ? &python : &own, usage);
+    }
+    for (uint32_t i = 0; i < library->need_count; i++)
+        wiring->places[library->needs[i]] = NONE;
+
+    own.symbols = library->exported;
+    library->own_calls = take_usage(&(struct usage){own.symbols, own.calls, 0},
+                                    library->linkage.symbolic ? 0 : own.symbols)
+                             .calls;
+    library->pointers.own =
+        take_usage(&(struct usage){own.symbols, 0, own.pointers}, own.symbols).pointers;
+    usage_add(&system, (struct usage){0, own.calls - library->own_calls,
+                                      own.pointers - library->pointers.own});
+    // The glue makes some of these itself.
+    if (plan_is_importable(plan, index))
+        python = (struct usage){(uint32_t)excess(python.symbols, MODULE_CALLS),
+                                (uint32_t)excess(python.calls, MODULE_CALLS), python.pointers};
+
+    struct foreign *foreign = ARENA_RAW(&plan->arena, struct foreign, FOREIGN_SOURCES);
+    foreign[FROM_LIBC] = foreign_from(libc_names, system, false);
+    foreign[FROM_PYTHON] = foreign_from(python_api_names, python, false);
+    foreign[FROM_NOWHERE] = foreign_from(absent_names, file->unresolved, true);
+    library->foreign = foreign;
+    library->foreign_count = FOREIGN_SOURCES;
+}
+
+static void wire_all(struct plan *plan, struct arena *scratch)
+{
+    uint32_t members = twin_members(plan);
+    arena_reset(scratch);
+    struct wiring wiring = {
+        plan, memset(ARENA_RAW(scratch, uint32_t, members), 0xff, members * sizeof(uint32_t)),
+        ARENA_NEW(scratch, uint32_t, members), .queue = ARENA_RAW(scratch, uint32_t, members)};
+    for (uint32_t i = 0; i < members; i++)
+        if (plan->twin->files[i])
+            wire(&wiring, i);
+}
+
+// Every export a function, and nothing more.
+static void start_with_exports(struct plan *plan, uint32_t index)
+{
+    const struct model_file *file = plan->twin->files[index];
+    struct library *library = &plan->workload.libraries[index];
+    bool module = plan_is_importable(plan, index);
+    uint32_t own_pointers =
+        (module ? MODULE_POINTERS : 0) + (library->constructors ? library->constructors + 1 : 0);
+    uint64_t room = plan->twin->wanted[index].of[SIZE_TEXT] / CALL_SITE_SIZE;
+    library->exported = (uint32_t)excess(file->exports, 1 + module);
+    library->functions = (uint32_t)max_u64(library->exported, room > 100 ? 2 : 1);
+    library->exported_variables = library->visit_percent = 0;
+    library->pointers =
+        (struct pointers){.relative = (uint32_t)excess(file->relative, own_pointers),
+                          .repeated = file->cached,
+                          .in_got = file->in_got};
+    library->bulk = least_bulk;
+    choose_names(plan, library, file);
+}
+
+// Real pointers lie between other data, and it is the pages that they dirty that take the time.
+static void spread_pointers(struct library *library, const struct model_file *file,
+                            const struct survey *survey, uint64_t spare_data)
+{
+    uint64_t words = excess((uint64_t)file->relocated_pages * PAGE_WORDS, PAGE_WORDS);
+    uint64_t used = survey->census.bytes[SEC_DATA_REL_RO] / sizeof(Elf64_Addr);
+    if (library->pointers.relative)
+        library->pointers.gaps =
+            (uint32_t)min_u64(excess(words, used), spare_data / sizeof(Elf64_Addr));
+}
+
+// As many as the symbol table has entries and names for.
+static uint64_t most_locals(const struct library *library, const struct survey *survey,
+                            const struct sizes *wanted, uint64_t name_size)
+{
+    if (library->stripped)
+        return MOST_FUNCTIONS;
+    uint64_t symbols =
+        excess(wanted->of[SIZE_SYMTAB], library_measure(library, survey, SIZE_SYMTAB)) /
+        sizeof(Elf64_Sym);
+    uint64_t names = excess(wanted->of[SIZE_STRTAB], library_measure(library, survey, SIZE_STRTAB));
+    return min_u64(symbols,
+                   excess(names, symbols * VARIABLE_NAME_SIZE) / (name_size + VARIABLE_NAME_SIZE));
+}
+
+// With too little text, exports become variables. With more, the entry first calls what the
+// library imports, and then there are local functions.
+static void fit_functions(struct plan *plan, uint32_t index, const struct survey *survey)
+{
+    struct library *library = &plan->workload.libraries[index];
+    const struct sizes *wanted = &plan->twin->wanted[index];
+    library->own_slots = called_exports(&plan->workload, library);
+    spread_pointers(library, plan->twin->files[index], survey,
+                    excess(wanted->of[SIZE_DATA], library_measure(library, survey, SIZE_DATA)));
+    uint64_t text = library_measure(library, survey, SIZE_TEXT) +
+                    (library->linkage.relr ? library->pointers.gaps / 4 : 0);
+    uint64_t spare = excess(wanted->of[SIZE_TEXT], text);
+    if (text > wanted->of[SIZE_TEXT] && library->exported) {
+        uint64_t each = plan->workload.catalog->code->frame_sizes.of[SIGNATURES] / SIGNATURES +
+                        FRAME_ENTRY_SIZE;
+        uint32_t dropped =
+            (uint32_t)min_u64(library->exported - 1, (text - wanted->of[SIZE_TEXT]) / each + 2);
+        library->exported_variables = dropped;
+        library->functions = library->exported -= dropped;
+    }
+    uint64_t sites = chain_count(&plan->workload, library->functions) + survey->census.slots +
+                     survey->census.other_relocations + library_link_count(library) + 1;
+    library->visit_percent =
+        (uint32_t)min_u64(plan->spec.visit, 100 * spare / (2 * sites * CALL_SITE_SIZE));
+    uint64_t locals =
+        most_locals(library, survey, wanted, survey->function_names / library->functions);
+    library->functions += (uint32_t)min_u64(locals, spare / LOCAL_FUNCTION_SIZE);
+}
+
+void twin_populate(struct plan *plan, struct arena *scratch)
+{
+    uint32_t members = twin_members(plan);
+    struct survey *surveys = ARENA_RAW(&plan->arena, struct survey, members);
+    for (uint32_t i = 0; i < members; i++)
+        if (plan->twin->files[i])
+            start_with_exports(plan, i);
+    wire_all(plan, scratch);
+    for (uint32_t i = 0; i < members; i++) {
+        arena_reset(scratch);
+        surveys[i] = library_survey(
+            plan_fragment(plan, &plan->workload.libraries[i], BOUND_BY_LOADER, scratch), NULL);
+    }
+    plan->summary.module_functions = plan->summary.utility_functions = 0;
+    for (uint32_t i = 0; i < members; i++) {
+        if (plan->twin->files[i])
+            fit_functions(plan, i, &surveys[i]);
+        if (i < plan_files(plan))
+            *(i < plan->summary.modules ? &plan->summary.module_functions
+                                        : &plan->summary.utility_functions) +=
+                plan->workload.libraries[i].functions;
+    }
+    wire_all(plan, scratch);
+}
