@@ -14,7 +14,7 @@ json_t *document_new(const char *format, int version)
                      DSOFORGE_VERSION);
 }
 
-static bool check_format(json_t *document, const char *format, int version, struct error *error)
+bool document_check(json_t *document, const char *format, int version, struct error *error)
 {
     const char *name;
     json_int_t found;
@@ -34,10 +34,26 @@ json_t *document_read(FILE *file, const char *format, int version, struct error 
         fail(error, "%s", strerror(errno));
     else if (!document)
         fail(error, "line %d: %s", syntax.line, syntax.text);
-    else if (check_format(document, format, version, error))
+    else if (document_check(document, format, version, error))
         return document;
     json_decref(document);
     return NULL;
+}
+
+json_t *document_parse(const char *text, json_error_t *syntax)
+{
+    json_set_alloc_funcs(must_malloc, free);
+    return json_loads(text, JSON_REJECT_DUPLICATES, syntax);
+}
+
+void document_print_header(FILE *out, json_t *header)
+{
+    fputs("{\n", out);
+    for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
+        fprintf(out, "  \"%s\": ", json_object_iter_key(at));
+        json_dumpf(json_object_iter_value(at), out, JSON_ENCODE_ANY);
+        fputs(",\n", out);
+    }
 }
 
 void put_count(json_t *object, const char *key, uint64_t count)

@@ -14,6 +14,14 @@ json_t *document_new(const char *format, int version);
 // NULL unless the file holds that format, in that version or an older one.
 json_t *document_read(FILE *file, const char *format, int version, struct error *error);
 
+// The two halves of that, for text at hand.
+json_t *document_parse(const char *text, json_error_t *syntax);
+bool document_check(json_t *document, const char *format, int version, struct error *error);
+
+// Opens a document with these keys, one to a line. The caller prints at least one more, and the
+// end.
+void document_print_header(FILE *out, json_t *header);
+
 void put_count(json_t *object, const char *key, uint64_t count);
 
 // Leaves `count` alone where the key is absent or null.

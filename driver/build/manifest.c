@@ -10,7 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FORMAT_NAME "dsoforge-set"
 enum { FORMAT_VERSION = 1 };
 
 static const char *const role_names[] = {
@@ -30,7 +29,7 @@ static FILE *open_manifest(int folder, int flags, const char *mode)
 
 static json_t *make_header(const struct spec *spec, const struct interpreter *python)
 {
-    json_t *header = document_new(FORMAT_NAME, FORMAT_VERSION);
+    json_t *header = document_new(MANIFEST_FORMAT, FORMAT_VERSION);
     json_object_set_new(header, "spec", spec_to_json(spec));
     if (spec->no_python)
         return header;
@@ -41,16 +40,6 @@ static json_t *make_header(const struct spec *spec, const struct interpreter *py
         return header;
     json_decref(header);
     return NULL;
-}
-
-static void print_header(FILE *out, json_t *header)
-{
-    fputs("{\n", out);
-    for (void *at = json_object_iter(header); at; at = json_object_iter_next(header, at)) {
-        fprintf(out, "  \"%s\": ", json_object_iter_key(at));
-        json_dumpf(json_object_iter_value(at), out, JSON_ENCODE_ANY);
-        fputs(",\n", out);
-    }
 }
 
 // Printed, not built as a tree: memory does not grow with the set, and each file has one line.
@@ -76,7 +65,7 @@ static bool print_manifest(int folder, json_t *header, const struct built_set *s
     FILE *out = open_manifest(folder, O_WRONLY | O_CREAT | O_EXCL, "w");
     if (!out)
         return false;
-    print_header(out, header);
+    document_print_header(out, header);
     fputs("  \"files\": [\n", out);
     for (size_t i = 0; i < set->count; i++) {
         print_file(out, &set->files[i]);
@@ -201,16 +190,22 @@ static bool read_header(struct manifest *manifest, json_t *document, struct erro
            spec_from_json(spec, &manifest->spec, &manifest->arena, error);
 }
 
+bool manifest_from_json(struct manifest *manifest, json_t *document, struct error *error)
+{
+    return document_check(document, MANIFEST_FORMAT, FORMAT_VERSION, error) &&
+           read_header(manifest, document, error) &&
+           read_files(manifest, json_object_get(document, "files"), error);
+}
+
 bool manifest_read(struct manifest *manifest, int folder, struct error *error)
 {
     *manifest = (struct manifest){.spec = spec_defaults()};
     FILE *file = open_manifest(folder, O_RDONLY, "r");
     if (!file)
         return fail(error, "%s", strerror(errno));
-    json_t *document = document_read(file, FORMAT_NAME, FORMAT_VERSION, error);
+    json_t *document = document_read(file, MANIFEST_FORMAT, FORMAT_VERSION, error);
     fclose(file);
-    bool ok = document && read_header(manifest, document, error) &&
-              read_files(manifest, json_object_get(document, "files"), error);
+    bool ok = document && manifest_from_json(manifest, document, error);
     json_decref(document);
     return ok;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "driver/build/build.h"
+#include "driver/build/json.h"
 
 #define MANIFEST_NAME "dsoforge.json"
+#define MANIFEST_FORMAT "dsoforge-set"
 
 // No file of a set has a name that begins so.
 #define RESERVED_PREFIX ".dsoforge"
@@ -25,4 +27,8 @@ bool manifest_write(int folder, const struct spec *spec, const struct interprete
 // The message gives the cause alone; the caller knows the path and the remedy.
 // Call manifest_free whatever the result.
 bool manifest_read(struct manifest *manifest, int folder, struct error *error);
+
+// The same for a parsed document. Values that its spec lacks are left alone.
+bool manifest_from_json(struct manifest *manifest, json_t *document, struct error *error);
+
 void manifest_free(struct manifest *manifest);

@@ -1,5 +1,6 @@
 #include "driver/build/spec_json.h"
 
+#include "driver/build/model_json.h"
 #include "driver/plan/graph.h"
 
 #include <string.h>
@@ -7,6 +8,8 @@
 json_t *spec_to_json(const struct spec *spec)
 {
     json_t *object = fields_to_json(spec_fields, spec);
+    if (spec->model)
+        json_object_set_new(object, "model", model_to_json(spec->model));
     if (!spec->edge_count)
         return object;
     json_t *edges = json_array();
@@ -36,5 +39,9 @@ bool spec_from_json(const json_t *object, struct spec *spec, struct arena *arena
             return fail(error, "edge %zu is not a pair like [\"libmodule0\", \"libmodule1\"]", i);
     spec->edge_count = json_array_size(list);
     spec->edges = spec->edge_count ? edges : NULL;
-    return ok;
+    json_t *model = json_object_get(object, "model");
+    if (!ok || !model || json_is_null(model))
+        return ok;
+    spec->model = model_from_json(model, IGNORE_UNKNOWN_KEYS, arena, error);
+    return spec->model != NULL;
 }

@@ -1,4 +1,4 @@
-// A spec as manifests and reports hold it: its fields, and the edges of a graph from a file.
+// A spec as manifests and reports hold it: its fields, a twin's model, and a graph's edges.
 #pragma once
 
 #include "driver/build/json.h"

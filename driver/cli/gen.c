@@ -151,6 +151,6 @@ enum status gen_command(char *const *words, struct error *error)
     built_set_free(&job.set);
     installation_free(&job.installation);
     plan_free(&job.plan);
-    arena_free(&job.options.arena);
+    gen_options_free(&job.options);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "driver/cli/gen_options.h"
 
+#include "driver/build/model_source.h"
 #include "driver/cli/graph_file.h"
 #include "driver/cli/options.h"
 #include "elfgen/base/memory.h"
@@ -17,6 +18,8 @@ static const struct field run_fields[] = {
     {"output", NULL, FIELD_TEXT, AT(folder), "DIR", "the folder; an earlier set in it is replaced",
      .letter = 'o'},
     {"preset", NULL, FIELD_CHOICE, AT(preset), "NAME", "start from", .choices = preset_names},
+    {"model", NULL, FIELD_TEXT, AT(model), "FILE",
+     .help = "make a model's twin, or a manifest's set again"},
     {"with-python", NULL, FIELD_TEXT, AT(python), "CMD",
      .help = "the Python that the executables embed"},
     {"jobs", NULL, FIELD_COUNT, AT(workers), "N", "threads (default: the cores available)", 'j',
@@ -65,13 +68,34 @@ void gen_options_explain(void)
          "  dsoforge gen --preset llnl --debug 0 -o set");
 }
 
-// The first pass has found the preset. A second lays the same words over it, so their order is
+static bool has_base(const struct gen_options *options)
+{
+    return options->preset != UNSET || options->model || options->like;
+}
+
+// Replaces the spec by the one that the other options override.
+static bool load_base(struct gen_options *options, struct error *error)
+{
+    if ((options->preset != UNSET) + (options->model != NULL) + (options->like != NULL) > 1)
+        return fail(error, "--preset, --model and --like each say what to start from; give one");
+    if (options->preset != UNSET) {
+        options->spec = spec_preset((enum preset)options->preset);
+        return true;
+    }
+    if (!model_source_read(&options->source, options->model, error))
+        return false;
+    options->spec = options->source.spec;
+    return true;
+}
+
+// The first pass has found the base. A second lays the same words over it, so their order is
 // of no account.
-static bool override_preset(struct gen_options *options, char *const *words, struct error *error)
+static bool override_base(struct gen_options *options, char *const *words, struct error *error)
 {
     struct spec given = options->spec;
-    options->spec = spec_preset((enum preset)options->preset);
-    // The preset's total belongs to its own five parts.
+    if (!load_base(options, error))
+        return false;
+    // The base's total belongs to its own five parts.
     if (spec_has_targets(&given))
         options->spec.targets.of[SIZE_TOTAL] = UNSET;
     // A stripped library has neither table.
@@ -91,7 +115,7 @@ static bool parse_and_check(struct gen_options *options, char *const *words, str
         return false;
     if (options->help)
         return true;
-    if (options->preset != UNSET && !override_preset(options, words, error))
+    if (has_base(options) && !override_base(options, words, error))
         return false;
     spec_complete(&options->spec);
     if (!graph_file_load(&options->spec, &options->arena, error) ||
@@ -121,6 +145,12 @@ bool gen_options_parse(struct gen_options *options, char *const *words, struct e
     bool ok = parse_and_check(options, own_words, error);
     free(own_words);
     return ok;
+}
+
+void gen_options_free(struct gen_options *options)
+{
+    manifest_free(&options->source);
+    arena_free(&options->arena);
 }
 
 void gen_options_note_unused(const struct gen_options *options)

@@ -1,8 +1,7 @@
 // gen's command line.
 #pragma once
 
-#include "driver/plan/spec.h"
-#include "elfgen/base/memory.h"
+#include "driver/build/manifest.h"
 
 // Pynamic's options that steer its compiler. Sites' scripts pass them, so they are accepted.
 struct compiler_options {
@@ -12,18 +11,22 @@ struct compiler_options {
 
 struct gen_options {
     struct spec spec;
-    uint64_t preset; // or UNSET
+    uint64_t preset;          // or UNSET
+    const char *model, *like; // paths, or NULL
+    struct manifest source;   // what `model` holds
     const char *folder;
     const char *python; // or NULL for the one that dsoforge was built with
     uint64_t workers;
     bool dry_run, json, time, summary, help;
     bool with_mpi4py; // asks for what every set has
     struct compiler_options unused;
-    struct arena arena; // for what the spec points to; free it whatever the parse came to
+    struct arena arena; // for what the spec points to
 };
 
 // Unless help was asked for, the result is complete and its spec is checked.
+// Call gen_options_free whatever the result.
 bool gen_options_parse(struct gen_options *options, char *const *words, struct error *error);
+void gen_options_free(struct gen_options *options);
 
 // One line on standard error, if any options for a compiler were given.
 void gen_options_note_unused(const struct gen_options *options);
