@@ -38,8 +38,7 @@ bool model_source_read(struct manifest *source, const char *path, struct error *
 {
     *source = (struct manifest){.spec = spec_defaults()};
     struct stat status;
-    bool is_input = strcmp(path, "-") == 0;
-    if (!is_input && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
         const char *folder = path;
         path = path_join(&source->arena, folder, MANIFEST_NAME);
         if (stat(path, &status) != 0)
@@ -47,9 +46,8 @@ bool model_source_read(struct manifest *source, const char *path, struct error *
     }
     char *text = text_file_read(path, error);
     struct error cause;
-    bool ok =
-        text && (read_text(source, text, &cause) ||
-                 fail(error, "%.500s: %.500s", is_input ? "standard input" : path, cause.message));
+    bool ok = text && (read_text(source, text, &cause) ||
+                       fail(error, "%.500s: %.500s", text_file_label(path), cause.message));
     free(text);
     return ok;
 }

@@ -97,3 +97,8 @@ char *text_file_read(const char *path, struct error *error)
         fclose(file);
     return text;
 }
+
+const char *text_file_label(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}

@@ -9,5 +9,8 @@
 // plain spaces for no-break ones. It may be UTF-16. The path "-" is standard input.
 char *text_file_read(const char *path, struct error *error);
 
-// The same for bytes at hand. NULL if they are not text.
+// What messages call it.
+const char *text_file_label(const char *path);
+
+// Like text_file_read, for bytes at hand. NULL if they are not text.
 char *text_from_bytes(const char *bytes, size_t size);

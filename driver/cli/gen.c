@@ -83,15 +83,47 @@ static bool write_set(struct job *job, struct error *error)
     return ok;
 }
 
-// A dry run needs no run-time library, and without a Python it plans for one with the GIL.
+// Without a Python, a dry run plans for one with the GIL.
+static bool find_python(struct job *job, struct error *error)
+{
+    struct gen_options *options = &job->options;
+    const struct interpreter *recorded = &options->source.python;
+    if (options->python || !recorded->executable)
+        return (options->dry_run && !options->python && !installation_has_python()) ||
+               installation_find_python(&job->installation, options->python, error);
+    installation_adopt_python(&job->installation, recorded);
+    if (access(recorded->executable, X_OK) != 0)
+        GEN_NOTE(options,
+                 "the set is for %.600s, which this machine lacks; to run it here, give "
+                 "--with-python=CMD",
+                 recorded->executable);
+    return true;
+}
+
+// A dry run needs no run-time library.
 static bool find_installation(struct job *job, struct error *error)
 {
-    const struct gen_options *options = &job->options;
-    if (options->spec.no_python ||
-        (options->dry_run && !options->python && !installation_has_python()))
+    if (job->options.spec.no_python)
         return true;
-    return (options->dry_run || installation_find_runtime(&job->installation, error)) &&
-           installation_find_python(&job->installation, options->python, error);
+    return (job->options.dry_run || installation_find_runtime(&job->installation, error)) &&
+           find_python(job, error);
+}
+
+// A summary's figures are rounded, so its total can be less than its parts need.
+static bool solve(struct job *job, struct error *error)
+{
+    struct gen_options *options = &job->options;
+    uint64_t *total = &options->spec.targets.of[SIZE_TOTAL];
+    bool solved = plan_solve(&job->plan, &options->spec, error);
+    if (solved || !options->total_may_yield || *total == UNSET)
+        return solved;
+    GEN_NOTE(options,
+             "the summary's figures are rounded, and its total of %s is less than its parts "
+             "need, so the total is left out",
+             with_unit(*total).text);
+    *total = UNSET;
+    plan_free(&job->plan);
+    return plan_solve(&job->plan, &options->spec, error);
 }
 
 static bool report(const struct job *job, struct error *error)
@@ -130,10 +162,12 @@ static bool generate(struct job *job, struct error *error)
     gen_options_note_unused(&job->options);
     bool ok = name_folder(&job->options, error) && find_installation(job, error);
     job->options.spec.free_threaded = job->installation.python.free_threaded;
-    ok = ok && plan_solve(&job->plan, &job->options.spec, error);
+    ok = ok && solve(job, error);
     end_phase(job, PHASE_PLAN);
     if (!ok || (!job->options.dry_run && !write_set(job, error)))
         return false;
+    for (size_t i = 0; i < job->options.notes.count; i++)
+        fprintf(stderr, "dsoforge: note: %s\n", job->options.notes.items[i]);
     gen_print_notes(&job->plan, job->options.folder);
     return report(job, error);
 }

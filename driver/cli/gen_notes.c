@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static uint64_t most_mappings(void)
 {
@@ -33,10 +34,9 @@ static void warn_of_mappings(const struct plan *plan)
                 with_commas(mappings).text, with_commas(most).text);
 }
 
-static void report_miss(const struct miss *miss)
+static void print_differences(const struct miss *miss)
 {
     const char *separator = ":";
-    fprintf(stderr, "dsoforge: note: %s cannot be as small as its model", miss->file);
     for (int kind = 0; kind < SIZE_CLASSES; kind++)
         if (miss->result.of[kind] != miss->wanted.of[kind]) {
             fprintf(stderr, "%s %s %+" PRId64, separator, size_class_name(kind),
@@ -44,6 +44,48 @@ static void report_miss(const struct miss *miss)
             separator = ",";
         }
     fputs(" bytes\n", stderr);
+}
+
+static uint64_t bytes_missed(const struct miss *miss)
+{
+    uint64_t bytes = 0;
+    for (int kind = 0; kind < SIZE_CLASSES; kind++)
+        bytes += (uint64_t)llabs((int64_t)(miss->result.of[kind] - miss->wanted.of[kind]));
+    return bytes;
+}
+
+static int widest_first(const void *first, const void *second)
+{
+    const struct miss *a = first, *b = second;
+    if (bytes_missed(a) == bytes_missed(b))
+        return strverscmp(a->file, b->file);
+    return bytes_missed(a) > bytes_missed(b) ? -1 : 1;
+}
+
+// An application can have hundreds of tiny libraries: a few get a line, and the rest share one.
+static void report_misses(const struct plan_summary *summary)
+{
+    enum { MOST_LINES = 6 };
+    uint32_t count = summary->miss_count, listed = count > MOST_LINES ? MOST_LINES - 1 : count;
+    if (!count)
+        return;
+    struct miss *misses = must_calloc(count, sizeof *misses), rest = {0};
+    memcpy(misses, summary->misses, count * sizeof *misses);
+    qsort(misses, count, sizeof *misses, widest_first);
+    for (uint32_t i = 0; i < listed; i++) {
+        fprintf(stderr, "dsoforge: note: %s cannot be as small as its model", misses[i].file);
+        print_differences(&misses[i]);
+    }
+    for (uint32_t i = listed; i < count; i++) {
+        sizes_add(&rest.wanted, &misses[i].wanted);
+        sizes_add(&rest.result, &misses[i].result);
+    }
+    if (listed < count) {
+        fprintf(stderr, "dsoforge: note: nor can %s more, which --json lists; together",
+                with_commas(count - listed).text);
+        print_differences(&rest);
+    }
+    free(misses);
 }
 
 void gen_print_notes(const struct plan *plan, const char *folder)
@@ -57,8 +99,7 @@ void gen_print_notes(const struct plan *plan, const char *folder)
         fputs(
             "dsoforge: note: musl opens no library with initial-exec TLS, so only `linked` runs\n",
             stderr);
-    for (uint32_t i = 0; i < plan->summary.miss_count; i++)
-        report_miss(&plan->summary.misses[i]);
+    report_misses(&plan->summary);
     if (spec->search_by == SEARCH_ENV && folder)
         fprintf(stderr,
                 "dsoforge: note: source %s/" ENVIRONMENT_SCRIPT

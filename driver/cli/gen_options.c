@@ -1,6 +1,6 @@
 #include "driver/cli/gen_options.h"
 
-#include "driver/build/model_source.h"
+#include "driver/cli/gen_base.h"
 #include "driver/cli/graph_file.h"
 #include "driver/cli/options.h"
 #include "elfgen/base/memory.h"
@@ -20,6 +20,8 @@ static const struct field run_fields[] = {
     {"preset", NULL, FIELD_CHOICE, AT(preset), "NAME", "start from", .choices = preset_names},
     {"model", NULL, FIELD_TEXT, AT(model), "FILE",
      .help = "make a model's twin, or a manifest's set again"},
+    {"like", NULL, FIELD_TEXT, AT(like), "FILE",
+     .help = "take the sizes from a pasted Pynamic summary"},
     {"with-python", NULL, FIELD_TEXT, AT(python), "CMD",
      .help = "the Python that the executables embed"},
     {"jobs", NULL, FIELD_COUNT, AT(workers), "N", "threads (default: the cores available)", 'j',
@@ -60,32 +62,14 @@ void gen_options_explain(void)
     puts("\n"
          "A SIZE is bytes, or has a unit: 619.4MB, 2 gb, 1.5GiB. Each is met to the byte over\n"
          "the generated libraries. What you give holds, and the rest is chosen to fit.\n"
-         "Options override a preset, wherever they stand; --no-FLAG turns a flag off.\n"
+         "Options override a preset, model or summary, wherever they stand; --no-FLAG turns a\n"
+         "flag off. The FILE - is standard input.\n"
          "\n"
          "Examples:\n"
          "  dsoforge gen 20 100 -e -u 5 100 -o set\n"
          "  dsoforge gen --total 50MB -o set\n"
-         "  dsoforge gen --preset llnl --debug 0 -o set");
-}
-
-static bool has_base(const struct gen_options *options)
-{
-    return options->preset != UNSET || options->model || options->like;
-}
-
-// Replaces the spec by the one that the other options override.
-static bool load_base(struct gen_options *options, struct error *error)
-{
-    if ((options->preset != UNSET) + (options->model != NULL) + (options->like != NULL) > 1)
-        return fail(error, "--preset, --model and --like each say what to start from; give one");
-    if (options->preset != UNSET) {
-        options->spec = spec_preset((enum preset)options->preset);
-        return true;
-    }
-    if (!model_source_read(&options->source, options->model, error))
-        return false;
-    options->spec = options->source.spec;
-    return true;
+         "  dsoforge gen --preset llnl --debug 0 -o set\n"
+         "  dsoforge gen --model gdb.json -o twin");
 }
 
 // The first pass has found the base. A second lays the same words over it, so their order is
@@ -93,7 +77,7 @@ static bool load_base(struct gen_options *options, struct error *error)
 static bool override_base(struct gen_options *options, char *const *words, struct error *error)
 {
     struct spec given = options->spec;
-    if (!load_base(options, error))
+    if (!gen_base_load(options, error))
         return false;
     // The base's total belongs to its own five parts.
     if (spec_has_targets(&given))
@@ -115,7 +99,7 @@ static bool parse_and_check(struct gen_options *options, char *const *words, str
         return false;
     if (options->help)
         return true;
-    if (has_base(options) && !override_base(options, words, error))
+    if (gen_has_base(options) && !override_base(options, words, error))
         return false;
     spec_complete(&options->spec);
     if (!graph_file_load(&options->spec, &options->arena, error) ||

@@ -11,9 +11,11 @@ struct compiler_options {
 
 struct gen_options {
     struct spec spec;
-    uint64_t preset;          // or UNSET
-    const char *model, *like; // paths, or NULL
-    struct manifest source;   // what `model` holds
+    uint64_t preset;            // or UNSET
+    const char *model, *like;   // paths, or NULL
+    struct manifest source;     // what `model` holds
+    bool total_may_yield;       // it is one of a summary's rounded figures
+    VECTOR(const char *) notes; // to print if all goes well
     const char *folder;
     const char *python; // or NULL for the one that dsoforge was built with
     uint64_t workers;
@@ -22,6 +24,10 @@ struct gen_options {
     struct compiler_options unused;
     struct arena arena; // for what the spec points to
 };
+
+#define GEN_NOTE(options, ...)                                                                     \
+    (*VECTOR_PUSH(&(options)->arena, (options)->notes) =                                           \
+         arena_format(&(options)->arena, __VA_ARGS__))
 
 // Unless help was asked for, the result is complete and its spec is checked.
 // Call gen_options_free whatever the result.

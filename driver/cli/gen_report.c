@@ -120,6 +120,18 @@ static json_t *workload_json(const struct plan_summary *summary)
     return workload;
 }
 
+static json_t *misses_json(const struct plan_summary *summary)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < summary->miss_count; i++) {
+        const struct miss *miss = &summary->misses[i];
+        json_array_append_new(list, json_pack("{ss so so}", "name", miss->file, "wanted",
+                                              sizes_to_json(&miss->wanted), "result",
+                                              sizes_to_json(&miss->result)));
+    }
+    return list;
+}
+
 static json_t *seconds_json(const double *seconds)
 {
     json_t *object = json_object();
@@ -140,6 +152,8 @@ void gen_report_json(const struct gen_report *report)
     put_count(root, "padding", summary->padding);
     put_count(root, "disk_bytes", summary->disk_bytes);
     json_object_set_new(root, "workload", workload_json(summary));
+    if (report->plan->spec.model)
+        json_object_set_new(root, "misses", misses_json(summary));
     if (report->seconds)
         json_object_set_new(root, "seconds", seconds_json(report->seconds));
     json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));

@@ -43,6 +43,17 @@ bool installation_find_python(struct installation *installation, const char *com
     return ok;
 }
 
+void installation_adopt_python(struct installation *installation, const struct interpreter *python)
+{
+    installation->python = (struct interpreter){
+        .executable = must_strdup(python->executable),
+        .version = must_strdup(python->version),
+        .soname = must_strdup(python->soname),
+        .library_folder = must_strdup(python->library_folder),
+        .free_threaded = python->free_threaded,
+    };
+}
+
 bool installation_has_python(void)
 {
     char *path = NULL;

@@ -15,6 +15,9 @@ bool installation_find_runtime(struct installation *installation, struct error *
 bool installation_find_python(struct installation *installation, const char *command,
                               struct error *error);
 
+// An interpreter as a manifest describes it, which this machine need not have.
+void installation_adopt_python(struct installation *installation, const struct interpreter *python);
+
 // Whether the build found a Python to describe.
 bool installation_has_python(void);
 

@@ -1,5 +1,6 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/options.h"
+#include "driver/cli/sizes_model.h"
 #include "driver/cli/sizes_report.h"
 
 struct sizes_options {
@@ -12,7 +13,7 @@ struct sizes_options {
 
 static const struct field fields[] = {
     {"against", NULL, FIELD_TEXT, AT(against), "OTHER",
-     .help = "print PATH minus OTHER, another path"},
+     .help = "print PATH minus OTHER, another path or a model"},
     {"alone", NULL, FIELD_FLAG, AT(request.alone), .help = "executables without what they load"},
     {"generated", NULL, FIELD_FLAG, AT(request.generated_only),
      .help = "only the libraries that a set's targets cover"},
@@ -36,7 +37,8 @@ static enum status explain(void)
          "Examples:\n"
          "  dsoforge sizes /usr/bin/gdb\n"
          "  dsoforge sizes --generated --summary set\n"
-         "  dsoforge sizes set --against old-set --csv");
+         "  dsoforge sizes set --against old-set --csv\n"
+         "  dsoforge sizes twin --against gdb.json");
     return STATUS_OK;
 }
 
@@ -72,15 +74,22 @@ static void print_report(const struct sizes_options *options, const struct tally
     fflush(stdout);
 }
 
+static bool take_tallies(const struct sizes_options *options, struct tally *tally,
+                         struct tally *other, struct error *error)
+{
+    if (options->against && is_model_path(options->against))
+        return tally_twin_and_model(tally, other, options->request, options->against, error);
+    struct tally_request other_request = options->request;
+    other_request.paths = (const char *[]){options->against, NULL};
+    return tally_take(tally, &options->request, error) &&
+           (!options->against || tally_take(other, &other_request, error));
+}
+
 static enum status measure(const struct sizes_options *options, struct arena *arena,
                            struct error *error)
 {
     struct tally tally = {0}, other = {0};
-    struct tally_request other_request = options->request;
-    other_request.paths = (const char *[]){options->against, NULL};
-
-    bool ok = tally_take(&tally, &options->request, error) &&
-              (!options->against || tally_take(&other, &other_request, error));
+    bool ok = take_tallies(options, &tally, &other, error);
     if (ok)
         print_report(options, &tally, options->against ? &other : NULL, arena);
     ok = ok && tally_check_complete(&tally, error) && tally_check_complete(&other, error);

@@ -33,13 +33,14 @@ change_list tally_compare(const struct tally *ours, const struct tally *theirs, 
         if (memcmp(&row->file->sizes, other, sizeof *other) != 0)
             *VECTOR_PUSH(arena, changes) =
                 (struct change){row->name, has_partner ? CHANGED : ADDED,
-                                difference_between(&row->file->sizes, other)};
+                                difference_between(&row->file->sizes, other),
+                                has_partner ? theirs->rows.items[partner].original : NULL};
     }
     for (size_t i = 0; i < theirs->rows.count; i++) {
         const struct row *row = &theirs->rows.items[i];
         if (row->standing == MEASURED && !is_paired[i])
             *VECTOR_PUSH(arena, changes) = (struct change){
-                row->name, REMOVED, difference_between(&nothing, &row->file->sizes)};
+                row->name, REMOVED, difference_between(&nothing, &row->file->sizes), row->original};
     }
     return changes;
 }

@@ -15,6 +15,7 @@ struct change {
     const char *name;
     enum change_kind kind;
     struct difference difference;
+    const char *original; // what a model calls the file, or NULL
 };
 
 typedef VECTOR(struct change) change_list;

@@ -52,10 +52,13 @@ static json_t *changes_json(const struct sizes_report *report)
     json_t *changes = json_array();
     for (size_t i = 0; i < report->changes.count; i++) {
         const struct change *change = &report->changes.items[i];
-        json_array_append_new(
-            changes, json_pack("{so ss so}", "name", escape_for_json(report->arena, change->name),
-                               "status", change_kind_name(change->kind), "difference",
-                               difference_json(change->difference)));
+        json_t *object = json_pack(
+            "{so ss so}", "name", escape_for_json(report->arena, change->name), "status",
+            change_kind_name(change->kind), "difference", difference_json(change->difference));
+        if (change->original)
+            json_object_set_new(object, "original",
+                                escape_for_json(report->arena, change->original));
+        json_array_append_new(changes, object);
     }
     return changes;
 }

@@ -2,6 +2,7 @@
 
 #include "driver/build/manifest.h"
 #include "driver/model/paths.h"
+#include "driver/plan/model.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,7 +40,7 @@ static void add_row(struct tally *tally, const struct sighting *found, const cha
 {
     struct arena *arena = &tally->scan.arena;
     const struct specimen *file = found->file;
-    struct row row = {found->path, name, standing_of(file), NULL, file, generated};
+    struct row row = {found->path, name, standing_of(file), .file = file, .generated = generated};
     row.problem =
         file ? file->problem : arena_join(arena, "not found; needed by ", found->needed_by);
     // A script in a folder is nothing amiss, but the loader would stop at one.
@@ -55,6 +56,30 @@ static void add_row(struct tally *tally, const struct sighting *found, const cha
         sizes_add(&tally->generated_sum, &file->sizes);
         tally->generated_count++;
     }
+}
+
+void tally_add_known(struct tally *tally, const char *name, const char *original,
+                     const struct sizes *sizes, uint64_t uncompressed_debug)
+{
+    struct arena *arena = &tally->scan.arena;
+    struct specimen *file = ARENA_RAW(arena, struct specimen, 1);
+    *file = (struct specimen){
+        .verdict = ELF_SOUND, .sizes = *sizes, .uncompressed_debug = uncompressed_debug};
+    name = arena_join(arena, name, "");
+    add_row(tally, &(struct sighting){name, file, NULL}, name, is_stand_in_library(name));
+    tally->rows.items[tally->rows.count - 1].original =
+        original ? arena_join(arena, original, "") : NULL;
+}
+
+bool is_stand_in_library(const char *name)
+{
+    return fnmatch("lib@(module|utility)+([0-9]).so", name, FNM_EXTMATCH) == 0;
+}
+
+static bool is_stand_in(const struct tally_request *request, const char *name)
+{
+    return is_stand_in_library(name) ||
+           (request->has_twin_program && strcmp(name, TWIN_PROGRAM) == 0);
 }
 
 // The libraries in a folder's manifest. Empty where there is none.
@@ -96,8 +121,14 @@ static void add_rows(struct tally *tally, const struct tally_request *request, s
         const char *path = found.items[i].path;
         const char *name = folder && strlen(path) > prefix ? path + prefix : path_name(path);
         bool generated = is_generated(&names, name);
-        if ((generated || !request->generated_only) && is_new(tally, &found.items[i]))
+        if ((!generated && request->generated_only) || !is_new(tally, &found.items[i]))
+            continue;
+        if (!request->stand_ins_only)
             add_row(tally, &found.items[i], name, generated);
+        else if (is_stand_in(request, path_name(path)))
+            add_row(tally, &found.items[i], path_name(path), generated);
+        else
+            tally->extras += standing_of(found.items[i].file) == MEASURED;
     }
 }
 
@@ -131,6 +162,9 @@ static bool refuse_empty(const struct tally *tally, const struct tally_request *
     if (tally->rows.count == 1)
         return fail(error, "%s: %s; give whole, readable ELF files or folders that hold some",
                     tally->rows.items[0].path, tally->rows.items[0].problem);
+    if (request->stand_ins_only)
+        return fail(error, "no twin in %s%s; give a folder that `gen --model` wrote",
+                    request->paths[0], others);
     if (request->generated_only)
         return fail(error, "no generated library in %s%s; give a set, or leave out --generated",
                     request->paths[0], others);

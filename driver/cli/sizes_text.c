@@ -107,6 +107,8 @@ static void print_changes(const struct sizes_report *report)
             printf("%*s  ", columns.width[kind],
                    with_sign(report->arena, change->difference.of[kind]));
         fputs(escape_for_terminal(report->arena, change->name), stdout);
+        if (change->original)
+            printf(" for %s", escape_for_terminal(report->arena, change->original));
         if (change->kind != CHANGED)
             printf(" (%s)", change_kind_name(change->kind));
         putchar('\n');
@@ -131,6 +133,9 @@ static void print_comparison(const struct sizes_report *report)
         print_changes(report);
     print_left_out(report, ours);
     print_left_out(report, theirs);
+    if (ours->extras)
+        printf("ELF files that stand for nothing in the model, and are not counted: %s\n\n",
+               with_commas(ours->extras).text);
     printf("%-8s%19s%19s%19s\n", "", "measured", "against", "difference");
     print_compared("files", ours->counts[MEASURED], theirs->counts[MEASURED], report->arena);
     for (int kind = 0; kind < SIZE_CLASSES; kind++)
