@@ -16,13 +16,14 @@ json_t *document_new(const char *format, int version)
 
 bool document_check(json_t *document, const char *format, int version, struct error *error)
 {
-    const char *name;
-    json_int_t found;
-    if (json_unpack(document, "{ss sI}", "format", &name, "format_version", &found) != 0 ||
-        strcmp(name, format) != 0 || found < 1)
+    const char *name = json_string_value(json_object_get(document, "format"));
+    double found = json_number_value(json_object_get(document, "format_version"));
+    if (!name || strcmp(name, format) != 0)
         return fail(error, "it is not in the format '%s'", format);
+    if (found < 1)
+        return fail(error, "its \"format_version\" must be a number, such as %d", version);
     return found <= version ||
-           fail(error, "its format version is %lld, which needs a newer dsoforge", found);
+           fail(error, "its format version is %g, which needs a newer dsoforge", found);
 }
 
 json_t *document_read(FILE *file, const char *format, int version, struct error *error)

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_NUMBER = 999999 };
 
@@ -59,7 +60,7 @@ static bool read_choice(struct reader *reader, struct place place, const json_t 
                         const char *const *choices, uint32_t *choice)
 {
     for (*choice = 0; json_is_string(value) && choices[*choice]; ++*choice)
-        if (strcmp(choices[*choice], json_string_value(value)) == 0)
+        if (strcasecmp(choices[*choice], json_string_value(value)) == 0)
             return true;
     const char *problem = "must be";
     for (size_t i = 0; choices[i]; i++) {

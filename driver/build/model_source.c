@@ -24,7 +24,7 @@ static bool read_document(struct manifest *source, json_t *document, struct erro
 static bool read_text(struct manifest *source, const char *text, struct error *error)
 {
     if (text[strspn(text, " \t\n")] != '{')
-        return fail(error, "it is not a model; " REMEDY);
+        return fail(error, "it is not a model, which is JSON and begins with {; " REMEDY);
     json_error_t syntax;
     json_t *document = document_parse(text, &syntax);
     if (!document)
