@@ -169,7 +169,7 @@ static inline void put_function(struct output *out, const struct debug_unit *uni
     sink_keep(&out->sink, end);
 }
 
-void fill_info(struct output *out, const struct chunk *chunk)
+STAMPING void fill_info(struct output *out, const struct chunk *chunk)
 {
     const struct debug_unit *unit = chunk->subject;
     const struct debug_kit *kit = unit->kit;
@@ -207,7 +207,6 @@ void fill_debug_strings(struct output *out, const struct chunk *chunk)
     for (uint32_t i = 0; i < routine_count(unit->unit); i++)
         sink_keep(sink,
                   put_symbol_name(sink_room(sink), image, routine_symbol(image, unit->unit, i)));
-    const struct symbol *symbols = unit_symbols(image, unit->unit);
-    for (uint32_t i = 0; i < unit->described; i++)
-        sink_keep(sink, put_symbol_name(sink_room(sink), image, &symbols[i]));
+    write_symbol_names(sink, unit->kit->catalog, unit_symbols(image, unit->unit), unit->described,
+                       ALL_SYMBOLS);
 }

@@ -44,7 +44,7 @@ struct function_template {
 enum { GROUP_SIZE = 512, GROUP_NAMES = 7, GROUP_REFERENCES = 6, GROUP_TEMPLATES = 128 };
 
 struct group_template {
-    uint8_t bytes[GROUP_SIZE];
+    _Alignas(STAMP_BLOCK) uint8_t bytes[GROUP_SIZE];
     uint16_t size;
     uint16_t names[GROUP_NAMES]; // where the group's own letters go
     struct {
@@ -64,7 +64,7 @@ struct debug_kit {
     uint32_t basic_types_size, basic_offsets[BASIC_TYPES];
     struct function_template functions[SIGNATURES], routines[2]; // without and with a depth
     struct ring_sums function_sizes;
-    uint8_t locals[208]; // the others
+    uint8_t locals[224]; // the others
     uint32_t locals_size;
     struct group_template groups[GROUP_TEMPLATES];
 

@@ -94,7 +94,7 @@ static inline void write_function(struct output *out, const struct debug_unit *u
     sink_keep(&out->sink, close_sequence(at, RETURN_SIZE));
 }
 
-void fill_lines(struct output *out, const struct chunk *chunk)
+STAMPING void fill_lines(struct output *out, const struct chunk *chunk)
 {
     const struct debug_unit *unit = chunk->subject;
     const struct part *part = unit->unit->part;

@@ -6,6 +6,9 @@
 
 enum { OWN_LETTERS = 8, ENUMERATORS = 4, LONGEST_MEMBER = 40, GROUP_CLOSING = 56, LAST_NAME = 24 };
 
+// A unit draws on only so many templates, which then stay in the first-level cache.
+enum { GROUPS_IN_UNIT = 24 };
+
 static const char *const words[] = {
     "cell",   "face",   "edge",    "node",    "zone",   "mesh",     "grid",   "patch",
     "flux",   "field",  "force",   "mass",    "energy", "density",  "volume", "stress",
@@ -121,14 +124,15 @@ void make_type_templates(struct debug_kit *kit, uint64_t seed)
                                            .at = kit->groups[i].bytes});
 }
 
-static inline uint16_t stamp_group(uint8_t *at, const struct debug_kit *kit, uint64_t random,
-                                   uint64_t offset)
+static inline uint16_t stamp_group(uint8_t *restrict at,
+                                   const struct group_template *restrict group, uint64_t letters,
+                                   uint64_t offset, unsigned offset_size)
 {
-    const struct group_template *group = &kit->groups[below(random << 4, GROUP_TEMPLATES)];
-    unsigned offset_size = kit->format.offset_size;
-    memcpy(at, group->bytes, GROUP_SIZE);
+    copy_blocks(at, group->bytes, GROUP_SIZE);
+#pragma GCC unroll 8
     for (int i = 0; i < GROUP_NAMES; i++)
-        put_u64(at + group->names[i], eight_letters(random));
+        put_u64(at + group->names[i], letters);
+#pragma GCC unroll 8
     for (int i = 0; i < GROUP_REFERENCES; i++)
         put_word(at + group->references[i].field, offset + group->references[i].target,
                  offset_size);
@@ -154,13 +158,19 @@ static uint8_t *put_typedefs(uint8_t *at, const struct debug_kit *kit, uint64_t 
     return at;
 }
 
-void write_types(struct sink *sink, const struct debug_kit *kit, uint64_t key, uint64_t offset,
-                 uint64_t size)
+STAMPING void write_types(struct sink *sink, const struct debug_kit *kit, uint64_t key,
+                          uint64_t offset, uint64_t size)
 {
     uint64_t end = offset + size, reserve = GROUP_SIZE + least_types_size(kit);
+    const struct group_template *hand =
+        &kit->groups[below(key, GROUP_TEMPLATES - GROUPS_IN_UNIT + 1)];
+    bool wide = kit->format.offset_size == 8;
     for (uint64_t group = 0; offset + reserve <= end; group++) {
         uint8_t *at = sink_room(sink);
-        uint16_t stamped = stamp_group(at, kit, keyed(key, group), offset);
+        uint64_t random = keyed(key, group), letters = eight_letters(random);
+        const struct group_template *template = &hand[below(random << 4, GROUPS_IN_UNIT)];
+        uint16_t stamped = wide ? stamp_group(at, template, letters, offset, 8)
+                                : stamp_group(at, template, letters, offset, 4);
         sink_keep(sink, at + stamped);
         offset += stamped;
     }

@@ -8,6 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// An index of nothing.
+#define NONE UINT32_MAX
+
 enum value_type { TYPE_INT, TYPE_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_STRING, VALUE_TYPES };
 
 enum {

@@ -76,13 +76,7 @@ static uint64_t deal_statements(struct image *image, struct part *part, uint64_t
 
 static void fill_functions(struct output *out, const struct chunk *chunk)
 {
-    const struct unit *unit = chunk->subject;
-    const struct symbol *symbols = out->image->symbols.items + unit->part->first_symbol;
-    uint64_t message = unit->messages, lead_size = message_lead_size(unit->part->library);
-    for (uint32_t i = unit->first; i < unit->first + unit->count; i++) {
-        emit_body(out, unit->part, i, message);
-        message += lead_size + symbols[i].name_size;
-    }
+    emit_bodies(out, chunk->subject);
 }
 
 static void fill_traps(struct output *out, const struct chunk *chunk)

@@ -2,7 +2,7 @@
 // (image_lay_out), and from then on only read, by as many workers as fill its chunks (output.h).
 #pragma once
 
-#include "elfgen/base/error.h"
+#include "elfgen/base/sink.h"
 #include "elfgen/census.h"
 #include "elfgen/x86_64/bodies.h"
 
@@ -169,6 +169,18 @@ static inline bool is_local(const struct symbol *symbol)
 {
     return ELF64_ST_BIND(symbol->info) == STB_LOCAL;
 }
+
+enum symbol_choice { ALL_SYMBOLS, LOCAL_SYMBOLS, GLOBAL_SYMBOLS, DYNAMIC_SYMBOLS };
+
+static inline bool is_chosen(const struct symbol *symbol, enum symbol_choice choice)
+{
+    if (choice == DYNAMIC_SYMBOLS)
+        return symbol->index;
+    return choice == ALL_SYMBOLS || is_local(symbol) == (choice == LOCAL_SYMBOLS);
+}
+
+void write_symbol_names(struct sink *sink, const struct catalog *catalog,
+                        const struct symbol *symbols, size_t count, enum symbol_choice choice);
 
 static inline uint64_t section_address(const struct image *image, enum section_id section)
 {

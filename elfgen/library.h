@@ -7,8 +7,6 @@
 #include "elfgen/catalog.h"
 #include "elfgen/names.h"
 
-#define NONE UINT32_MAX
-
 enum hash_style { HASH_GNU, HASH_SYSV, HASH_BOTH };
 enum tls_model { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC };
 
@@ -149,6 +147,14 @@ static inline uint32_t chain_count(const struct workload *workload, uint32_t fun
 static inline uint32_t signature_index(const struct library *library, uint32_t function)
 {
     return ((uint32_t)library->key + function) % SIGNATURES;
+}
+
+static inline uint32_t function_name_size(const struct catalog *catalog,
+                                          const struct library *library, uint32_t function)
+{
+    if (library->naming.style == NAMES_CXX)
+        return (uint32_t)function_names_size(catalog, library, function, 1);
+    return library->naming.common_size + decimal_digits(function);
 }
 
 // What a function's sum starts from. Shared functions come after the others, and have the keys of

@@ -73,7 +73,7 @@ static void count_functions(struct survey *survey, const struct workload *worklo
 }
 
 static void count_imports(struct survey *survey, const struct workload *workload,
-                          const struct library *library, uint64_t *imported)
+                          const struct library *library, _Atomic uint64_t *imported)
 {
     const struct templates *code = workload->catalog->code;
     struct census *census = &survey->census;
@@ -104,7 +104,7 @@ static void count_imports(struct survey *survey, const struct workload *workload
     }
 }
 
-struct survey library_survey(const struct fragment *fragment, uint64_t *imported)
+struct survey library_survey(const struct fragment *fragment, _Atomic uint64_t *imported)
 {
     struct survey survey = {.census = census_of_file(fragment),
                             .least_code = fragment->bytes[SEC_TEXT].count};

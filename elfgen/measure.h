@@ -14,7 +14,7 @@ struct survey {
 };
 
 // If `imported` is given, adds to each provider's element how many symbols are taken from it.
-struct survey library_survey(const struct fragment *fragment, uint64_t *imported);
+struct survey library_survey(const struct fragment *fragment, _Atomic uint64_t *imported);
 
 // Its text, data, symtab or strtab; 0 for another class.
 uint64_t library_measure(const struct library *library, const struct survey *survey,

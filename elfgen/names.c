@@ -2,7 +2,7 @@
 
 #include "elfgen/base/bytes.h"
 #include "elfgen/base/name_table.h"
-#include "elfgen/library.h"
+#include "elfgen/image.h"
 
 #include <stdio.h>
 
@@ -40,32 +40,20 @@ void library_set_names(struct library *library, enum name_style style, uint32_t 
         naming->tail_size = 0;
     }
     naming->stem_size = (uint32_t)strlen(naming->stem);
-}
-
-static uint32_t common_size(const struct naming *naming)
-{
-    uint32_t size = naming->prefix_size + naming->stem_size + naming->tail_size + 1;
-    return naming->style == NAMES_CXX ? size + FUN_SIZE : size;
+    naming->common_size = naming->prefix_size + naming->stem_size + naming->tail_size + 1 +
+                          (style == NAMES_CXX ? FUN_SIZE : 0);
 }
 
 uint64_t function_names_size(const struct catalog *catalog, const struct library *library,
                              uint32_t first, uint32_t count)
 {
     uint64_t end = (uint64_t)first + count;
-    uint64_t size = (uint64_t)count * common_size(&library->naming);
+    uint64_t size = (uint64_t)count * library->naming.common_size;
     size += digits_below(end) - digits_below(first);
     if (library->naming.style == NAMES_CXX)
         size += excess(end, max_u64(first, FIRST_LONG_NUMBER)) +
                 ring_sum(&catalog->mangled_sizes, signature_index(library, first), count);
     return size;
-}
-
-uint32_t function_name_size(const struct catalog *catalog, const struct library *library,
-                            uint32_t function)
-{
-    if (library->naming.style == NAMES_CXX)
-        return (uint32_t)function_names_size(catalog, library, function, 1);
-    return common_size(&library->naming) + decimal_digits(function);
 }
 
 static inline uint8_t *put_decimal(uint8_t *at, uint32_t number)
@@ -92,6 +80,11 @@ static inline uint8_t *put_cycle(uint8_t *at, const char *cycle, size_t period, 
 
 static inline uint8_t *put_digit_cycle(uint8_t *at, size_t size)
 {
+    enum { SHORT_TAIL = 96, USUAL_TAIL = 160 };
+    if (size <= SHORT_TAIL)
+        return stamp(at, digit_cycle, SHORT_TAIL, size);
+    if (size <= USUAL_TAIL)
+        return stamp(at, digit_cycle, USUAL_TAIL, size);
     return put_cycle(at, digit_cycle, sizeof digit_cycle - 1, size);
 }
 
@@ -122,10 +115,27 @@ uint8_t *put_function_name(uint8_t *at, const struct catalog *catalog,
     return put_u8(put_digit_cycle(at, library->naming.tail_size), 0);
 }
 
+STAMPING void write_symbol_names(struct sink *sink, const struct catalog *catalog,
+                                 const struct symbol *symbols, size_t count,
+                                 enum symbol_choice choice)
+{
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+        if (!is_chosen(symbol, choice))
+            continue;
+        uint8_t *at = sink_room(sink);
+        if (symbol->number == NONE)
+            memcpy(at, symbol->name, symbol->name_size);
+        else
+            put_function_name(at, catalog, symbol->owner, symbol->number);
+        // The stored size, so that the next name need not wait for this one's digits.
+        sink_keep(sink, at + symbol->name_size);
+    }
+}
+
 struct name_hasher name_hasher(const struct library *library, struct arena *arena)
 {
     const struct naming *naming = &library->naming;
-    uint8_t *text = arena_raw(arena, common_size(naming) + NAME_SURPLUS);
+    uint8_t *text = arena_raw(arena, naming->common_size + NAME_SURPLUS);
     struct name_hasher hasher = {.tail_factor = 1};
     hasher.lead = gnu_hash(GNU_HASH_SEED, text, (size_t)(put_lead(text, naming) - text));
     hasher.tail = gnu_hash(0, text, (size_t)(put_digit_cycle(text, naming->tail_size) - text));

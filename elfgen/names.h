@@ -19,6 +19,7 @@ struct naming {
     uint32_t length; // characters added to each name
     uint32_t prefix_size, tail_size;
     uint32_t stem_size;
+    uint32_t common_size; // of all that does not depend on the function
     char stem[48];
 };
 
@@ -27,11 +28,9 @@ void library_set_names(struct library *library, enum name_style style, uint32_t 
 // Sizes count the terminator.
 uint64_t function_names_size(const struct catalog *catalog, const struct library *library,
                              uint32_t first, uint32_t count);
-uint32_t function_name_size(const struct catalog *catalog, const struct library *library,
-                            uint32_t function);
 
 // May scribble on NAME_SURPLUS bytes past the name.
-enum { NAME_SURPLUS = 64 };
+enum { NAME_SURPLUS = 96 };
 uint8_t *put_function_name(uint8_t *at, const struct catalog *catalog,
                            const struct library *library, uint32_t function);
 

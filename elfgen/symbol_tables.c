@@ -38,12 +38,15 @@ static void fill_dynamic_symbols(struct output *out, const struct chunk *chunk)
     sink_keep(&out->sink, at);
 }
 
+static void write_names(struct output *out, const struct chunk *chunk, enum symbol_choice choice)
+{
+    write_symbol_names(&out->sink, out->image->workload->catalog,
+                       out->image->symbols.items + chunk->first, chunk->count, choice);
+}
+
 static void fill_dynamic_names(struct output *out, const struct chunk *chunk)
 {
-    const struct symbol *symbol = out->image->symbols.items + chunk->first;
-    for (const struct symbol *end = symbol + chunk->count; symbol < end; symbol++)
-        if (symbol->index)
-            sink_keep(&out->sink, put_symbol_name(sink_room(&out->sink), out->image, symbol));
+    write_names(out, chunk, DYNAMIC_SYMBOLS);
 }
 
 void add_dynamic_symbols(struct image *image)
@@ -164,10 +167,7 @@ static void fill_entries(struct output *out, const struct chunk *chunk)
 static void fill_names(struct output *out, const struct chunk *chunk)
 {
     const struct slice *slice = chunk->subject;
-    const struct symbol *symbol = out->image->symbols.items + chunk->first;
-    for (const struct symbol *end = symbol + chunk->count; symbol < end; symbol++)
-        if (is_local(symbol) == slice->local)
-            sink_keep(&out->sink, put_symbol_name(sink_room(&out->sink), out->image, symbol));
+    write_names(out, chunk, slice->local ? LOCAL_SYMBOLS : GLOBAL_SYMBOLS);
 }
 
 static uint32_t entries_so_far(const struct image *image)

@@ -10,19 +10,19 @@ static struct symbol *more_symbols(struct image *image, size_t count)
     return count ? image->symbols.items + image->symbols.count - count : NULL;
 }
 
-static inline struct symbol function_symbol(const struct image *image, const struct library *owner,
-                                            uint32_t number, unsigned binding,
-                                            enum section_id section, bool has_slot)
+// Field by field: a compound literal is put together on the stack and read back too soon.
+static inline void set_function(struct symbol *symbol, const struct catalog *catalog,
+                                const struct library *owner, uint32_t number, unsigned binding,
+                                enum section_id section, bool has_slot)
 {
-    return (struct symbol){
-        .owner = owner,
-        .number = number,
-        .name_size = function_name_size(image->workload->catalog, owner, number),
-        .slot = has_slot ? WANTS_SLOT : NONE,
-        .version = VER_NDX_GLOBAL,
-        .section = section,
-        .info = ELF64_ST_INFO(binding, STT_FUNC),
-    };
+    symbol->owner = owner;
+    symbol->number = number;
+    symbol->name_size = function_name_size(catalog, owner, number);
+    symbol->offset = symbol->size = symbol->index = symbol->dynamic_name = 0;
+    symbol->slot = has_slot ? WANTS_SLOT : NONE;
+    symbol->version = VER_NDX_GLOBAL;
+    symbol->section = section;
+    symbol->info = ELF64_ST_INFO(binding, STT_FUNC);
 }
 
 // Slots go first to the functions that a chain calls, and then to the heads of chains.
@@ -37,8 +37,8 @@ static void add_functions(struct image *image, const struct part *part)
     for (uint32_t i = 0, link = 0; i < library->functions; i++) {
         bool exported = i < library->exported;
         uint32_t rank = link ? inner_rank++ : head_rank++;
-        symbols[i] = function_symbol(image, library, i, exported ? STB_GLOBAL : STB_LOCAL, SEC_TEXT,
-                                     exported && rank < slots);
+        set_function(&symbols[i], image->workload->catalog, library, i,
+                     exported ? STB_GLOBAL : STB_LOCAL, SEC_TEXT, exported && rank < slots);
         if (versions)
             symbols[i].version = (uint16_t)(VER_NDX_GLOBAL + 1 + i % versions);
         link = link + 1 == depth ? 0 : link + 1;
@@ -54,8 +54,8 @@ static void add_shared_functions(struct image *image, const struct part *part)
     for (uint32_t i = 0; i < library->shared; i++) {
         // A linker takes one strong definition, and prefers it to the first.
         bool weak = loaded ? shared_is_weak(winner, i) : !winner;
-        symbols[i] = function_symbol(image, &image->workload->shared, i,
-                                     weak ? STB_WEAK : STB_GLOBAL, SEC_TEXT, has_slot);
+        set_function(&symbols[i], image->workload->catalog, &image->workload->shared, i,
+                     weak ? STB_WEAK : STB_GLOBAL, SEC_TEXT, has_slot);
     }
 }
 
@@ -69,8 +69,8 @@ static void add_imports(struct image *image, struct part *part)
         uint32_t index = (uint32_t)image->symbols.count;
         struct symbol *symbols = more_symbols(image, link.symbols);
         for (uint32_t k = 0; k < link.symbols; k++) {
-            symbols[k] = function_symbol(image, provider, link_function(&link, k), STB_GLOBAL,
-                                         SEC_NONE, k < link.calls);
+            set_function(&symbols[k], image->workload->catalog, provider, link_function(&link, k),
+                         STB_GLOBAL, SEC_NONE, k < link.calls);
             *import++ = index + k;
         }
         if (image->workload->versioned)

@@ -36,6 +36,7 @@ bool make_room_for(const struct builder *builder, const char *name);
 
 bool destination_open(struct destination *destination, const struct builder *builder,
                       struct built_file *file, struct error *error);
+void destination_reserve(const struct destination *destination, uint64_t size);
 bool destination_close(struct destination *destination, bool ok, struct error *error);
 
 // A run of bytes in a destination, and their CRC so far. It is the context of write_piece.

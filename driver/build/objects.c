@@ -69,6 +69,7 @@ static bool write_archive(struct objects *objects, struct built_file *file, stru
     if (!archive_lay_out(&objects->archive, error) ||
         !destination_open(&objects->destination, builder, file, error))
         return false;
+    destination_reserve(&objects->destination, objects->archive.size);
     bool ok = parallel_for(builder->request->workers, objects->archive.count, write_member, objects,
                            error);
     file->sizes.of[SIZE_TOTAL] = objects->archive.size;

@@ -3,9 +3,10 @@
 // last.
 #include "driver/plan/solver.h"
 #include "driver/plan/twin.h"
+#include "elfgen/base/parallel.h"
 #include "elfgen/extras.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
 enum {
     LONGEST_CHOSEN_NAME = 1000,
@@ -54,17 +55,27 @@ static uint64_t overhead_of(const struct solver *solver, uint32_t i)
     return overhead + (spec->compress_debug == COMPRESS_NONE ? 0 : compression_overhead());
 }
 
+static bool survey_one(void *context, size_t i, unsigned worker, struct error *error)
+{
+    (void)error;
+    const struct solver *solver = context;
+    struct arena *scratch = &solver->scratch[worker];
+    arena_reset(scratch);
+    solver->surveys[i] = library_survey(
+        plan_fragment(solver->plan, library_at(solver, (uint32_t)i), BOUND_BY_LOADER, scratch),
+        solver->plan->imported);
+    return true;
+}
+
 static void survey_all(struct solver *solver)
 {
+    enum { WORTH_A_THREAD = 32 }; // libraries
     struct plan *plan = solver->plan;
     uint32_t count = plan->twin ? twin_members(plan) : plan->workload.count;
-    memset(plan->imported, 0, count * sizeof *plan->imported);
-    for (uint32_t i = 0; i < count; i++) {
-        arena_reset(&solver->scratch);
-        solver->surveys[i] = library_survey(
-            plan_fragment(plan, library_at(solver, i), BOUND_BY_LOADER, &solver->scratch),
-            plan->imported);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        atomic_init(&plan->imported[i], 0);
+    parallel_for((unsigned)min_u64(plan->workers, 1 + count / WORTH_A_THREAD), count, survey_one,
+                 solver, NULL);
     solver->surveyed_mean = 0;
 }
 
@@ -72,7 +83,7 @@ void solver_begin(struct solver *solver, uint64_t mean, bool lean)
 {
     if (solver->surveyed_mean != mean) {
         if (solver->plan->twin)
-            twin_populate(solver->plan, &solver->scratch);
+            twin_populate(solver->plan, solver->scratch);
         else
             roster_populate(solver->plan, mean);
         survey_all(solver);

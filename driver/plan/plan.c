@@ -9,9 +9,10 @@ static void solver_open(struct solver *solver, struct plan *plan)
 {
     roster_create(plan);
     uint32_t count = plan->workload.count + 1; // and a twin's program
-    plan->imported = ARENA_RAW(&plan->arena, uint64_t, count);
+    plan->imported = ARENA_RAW(&plan->arena, _Atomic uint64_t, count);
     *solver = (struct solver){
         .plan = plan,
+        .scratch = ARENA_NEW(&plan->arena, struct arena, plan->workers),
         .end = plan->workload.count,
         .targets = plan->spec.targets,
         .surveys = ARENA_RAW(&plan->arena, struct survey, count),
@@ -20,11 +21,19 @@ static void solver_open(struct solver *solver, struct plan *plan)
     };
 }
 
+static void solver_close(struct solver *solver)
+{
+    for (unsigned i = 0; i < solver->plan->workers; i++)
+        arena_free(&solver->scratch[i]);
+}
+
 // Whether the same misfit comes up with another value for its target. If so, updates it.
 static bool still_misfits(const struct plan *plan, struct misfit *misfit, uint64_t value)
 {
-    struct plan trial = {
-        .spec = plan->spec, .workload.catalog = plan->workload.catalog, .debug = plan->debug};
+    struct plan trial = {.spec = plan->spec,
+                         .workload.catalog = plan->workload.catalog,
+                         .debug = plan->debug,
+                         .workers = plan->workers};
     trial.spec.targets.of[misfit->kind] = value;
     struct solver solver;
     solver_open(&solver, &trial);
@@ -32,7 +41,7 @@ static bool still_misfits(const struct plan *plan, struct misfit *misfit, uint64
                 solver.misfit.too_large == misfit->too_large;
     if (same)
         *misfit = solver.misfit;
-    arena_free(&solver.scratch);
+    solver_close(&solver);
     plan_free(&trial);
     return same;
 }
@@ -203,9 +212,9 @@ static bool check_versions(const struct solver *solver, struct error *error)
     return true;
 }
 
-bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
+bool plan_solve(struct plan *plan, const struct spec *spec, unsigned workers, struct error *error)
 {
-    *plan = (struct plan){.spec = *spec};
+    *plan = (struct plan){.spec = *spec, .workers = workers};
     if (!spec_check(spec, error) || !check_stripping(&spec->targets, error))
         return false;
     plan->workload.catalog = catalog_new(&plan->arena, spec->seed);
@@ -216,7 +225,7 @@ bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error)
     if (!check_skew(plan, error) || !shape_check(plan, error))
         return false;
     bool solved = solver_run(&solver);
-    arena_free(&solver.scratch);
+    solver_close(&solver);
     if (!solved)
         return (solver.misfit.too_large ? refuse_large : refuse_small)(plan, solver.misfit, error);
     summarize(&solver);

@@ -35,13 +35,14 @@ struct plan {
     uint32_t root_count;
     struct twin *twin; // or NULL
     const struct debug_kit *debug;
-    uint64_t *imported; // for each library, how many times others import a function of it
+    unsigned workers;           // for the solver
+    _Atomic uint64_t *imported; // for each library, how many times others import a function of it
     struct arena arena;
 };
 
 // Checks the spec too. A target that cannot be met is refused with the nearest that can.
 // Call plan_free whatever the result.
-bool plan_solve(struct plan *plan, const struct spec *spec, struct error *error);
+bool plan_solve(struct plan *plan, const struct spec *spec, unsigned workers, struct error *error);
 void plan_free(struct plan *plan);
 
 static inline uint32_t plan_files(const struct plan *plan)

@@ -20,8 +20,8 @@ struct solver {
     struct survey *surveys;
     uint64_t surveyed_mean; // for which the surveys stand untouched, or 0
     uint64_t *floors,
-        *extras; // a library's least size in the class at hand, and what it gets on top
-    struct arena scratch;
+        *extras;           // a library's least size in the class at hand, and what it gets on top
+    struct arena *scratch; // for each worker
 
     bool lean;          // classes without a target take no share of a total but the last
     uint64_t unclaimed; // of a total, for the classes without a target

@@ -48,9 +48,37 @@ static inline uint8_t *put_string(uint8_t *at, const char *text)
 #define PUT(at, ...)                                                                               \
     put_bytes(at, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
+// For the loops that stamp: compiled a second time for AVX2, and chosen when the program starts.
+// The choosing runs before a sanitizer's own set-up does.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+#define STAMPING __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define STAMPING
+#endif
+
+enum { STAMP_BLOCK = 32 };
+
+// Copies whole blocks, so up to 31 bytes more than `size`.
+static inline void copy_blocks(uint8_t *to, const void *from, size_t size)
+{
+    typedef uint8_t block __attribute__((vector_size(STAMP_BLOCK), aligned(1), may_alias));
+#pragma GCC unroll 16
+    for (size_t i = 0; i < size; i += STAMP_BLOCK)
+        *(block *)(to + i) = *(const block *)((const uint8_t *)from + i);
+}
+
 // Copies all of `array` and keeps `size` bytes. A copy of constant length is a few vector moves
 // with no branch to mispredict; the next put overwrites the surplus.
-#define STAMP(at, array, size) ((uint8_t *)memcpy(at, array, sizeof(array)) + (size))
+static inline uint8_t *stamp(uint8_t *at, const void *array, size_t whole, size_t size)
+{
+    size_t blocks = whole - whole % STAMP_BLOCK;
+    copy_blocks(at, array, blocks);
+    memcpy(at + blocks, (const uint8_t *)array + blocks, whole - blocks);
+    return at + size;
+}
+
+#define STAMP(at, array, size) stamp(at, array, sizeof(array), size)
 
 static inline uint8_t *put_sleb(uint8_t *at, int64_t value)
 {

@@ -9,12 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SMALLEST_BLOCK = 256 << 10, LARGEST_SPARE = 16 << 20 };
+enum { ARENA_ALIGNMENT = 32, SMALLEST_BLOCK = 256 << 10, LARGEST_SPARE = 16 << 20 };
 
 struct arena_block {
     struct arena_block *previous;
     size_t size;
-    max_align_t bytes[];
+    _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
 static void (*_Atomic last_rites)(void);
@@ -83,14 +83,14 @@ char *must_format(const char *format, ...)
 
 static void add_block(struct arena *arena, size_t size)
 {
-    struct arena_block *block = must_malloc(sizeof *block + size);
+    struct arena_block *block = checked(aligned_alloc(ARENA_ALIGNMENT, sizeof *block + size));
     *block = (struct arena_block){.previous = arena->block, .size = size};
     *arena = (struct arena){.block = block};
 }
 
 void *arena_raw(struct arena *arena, size_t size)
 {
-    size = align_up(size, sizeof(max_align_t));
+    size = align_up(size, ARENA_ALIGNMENT);
     if (!arena->block || arena->block->size - arena->used < size) {
         size_t doubled = arena->block ? 2 * arena->block->size : SMALLEST_BLOCK;
         add_block(arena, max_u64(size, min_u64(doubled, LARGEST_SPARE)));

@@ -41,10 +41,11 @@ static inline uint8_t *put_work(struct sink *sink, uint8_t *at, const struct tem
     uint64_t size = work_size(code, body);
     if (size > SHORT_WORK)
         return sink_ring(sink, at, code->work, code->work_offsets[STATEMENTS], from, size);
-    return (uint8_t *)memcpy(at, code->work + from, SHORT_WORK) + size;
+    return stamp(at, code->work + from, SHORT_WORK, size);
 }
 
-void emit_body(struct output *out, const struct part *part, uint32_t function, uint64_t message)
+static inline void emit_body(struct output *out, const struct part *part, uint32_t function,
+                             uint64_t message)
 {
     const struct templates *code = out->image->workload->catalog->code;
     const struct body *body = &part->bodies[function];
@@ -62,20 +63,12 @@ void emit_body(struct output *out, const struct part *part, uint32_t function, u
     sink_keep(&out->sink, STAMP(at, frame->closing, frame->closing_size));
 }
 
-uint8_t *put_leading_line_sizes(uint8_t *at, const struct templates *code, const struct body *body,
-                                uint8_t bias)
+STAMPING void emit_bodies(struct output *out, const struct unit *unit)
 {
-    const struct frame_template *frame = &code->frames[body->signature];
-    *at++ = bias + frame->prologue_size;
-    *at++ = bias + frame->opening_size - frame->prologue_size;
-    if (body->prints)
-        *at++ = bias + PRINT_SIZE;
-    *at++ = bias + LOOP_START_SIZE;
-    *at++ = bias + LOOP_BODY_SIZE;
-    if (body->far != NONE)
-        *at++ = bias + code->calls[body->far_signature].size;
-    *at++ = bias + LOOP_END_SIZE;
-    if (body->near)
-        *at++ = bias + near_call(code, body)->size;
-    return at;
+    const struct symbol *symbols = unit_symbols(out->image, unit);
+    uint64_t message = unit->messages, lead_size = message_lead_size(unit->part->library);
+    for (uint32_t i = 0; i < unit->count; i++) {
+        emit_body(out, unit->part, unit->first + i, message);
+        message += lead_size + symbols[i].name_size;
+    }
 }

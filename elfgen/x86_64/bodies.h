@@ -5,7 +5,7 @@
 
 // Passes a signature's arguments, calls, and mixes the result into the sum.
 struct call_template {
-    uint8_t bytes[92];
+    uint8_t bytes[96];
     uint8_t size;
     uint8_t callee_field;
     uint8_t text_field; // for the address of ARGUMENT_TEXT, or 0
@@ -71,7 +71,7 @@ static inline uint32_t bare_size(const struct templates *code, const struct body
 {
     const struct frame_template *frame = &code->frames[body->signature];
     return frame->opening_size + frame->closing_size + LOOP_SIZE + (body->prints ? PRINT_SIZE : 0) +
-           (body->far != UINT32_MAX ? code->calls[body->far_signature].size : 0) +
+           (body->far != NONE ? code->calls[body->far_signature].size : 0) +
            (body->near ? near_call(code, body)->size : 0);
 }
 
@@ -80,14 +80,29 @@ enum { MOST_FIXED_LINES = 10 };
 // Source lines that have code.
 static inline uint32_t body_lines(const struct body *body)
 {
-    return 7 + body->prints + (body->far != UINT32_MAX) + body->near + body->statements;
+    return 7 + body->prints + (body->far != NONE) + body->near + body->statements;
 }
 
 // The size of each line before the statements, with `bias` added.
-uint8_t *put_leading_line_sizes(uint8_t *at, const struct templates *code, const struct body *body,
-                                uint8_t bias);
+static inline uint8_t *put_leading_line_sizes(uint8_t *at, const struct templates *code,
+                                              const struct body *body, uint8_t bias)
+{
+    const struct frame_template *frame = &code->frames[body->signature];
+    *at++ = bias + frame->prologue_size;
+    *at++ = bias + frame->opening_size - frame->prologue_size;
+    if (body->prints)
+        *at++ = bias + PRINT_SIZE;
+    *at++ = bias + LOOP_START_SIZE;
+    *at++ = bias + LOOP_BODY_SIZE;
+    if (body->far != NONE)
+        *at++ = bias + code->calls[body->far_signature].size;
+    *at++ = bias + LOOP_END_SIZE;
+    if (body->near)
+        *at++ = bias + near_call(code, body)->size;
+    return at;
+}
 
 struct output;
-struct part;
+struct unit;
 
-void emit_body(struct output *out, const struct part *part, uint32_t function, uint64_t message);
+void emit_bodies(struct output *out, const struct unit *unit);
