@@ -252,7 +252,7 @@ test: all $(UNIT_TESTS) $(BENCH_TOOLS)
 	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
 
 bench: all $(BENCH_TOOLS)
-	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run)
+	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run $(CASES))
 
 # ---- Linting
 

@@ -64,9 +64,10 @@ static struct hashed *sort_out(struct image *image)
     const struct library *owner = NULL;
     struct name_hasher hasher = {0};
     for (uint32_t i = 0; i < image->symbols.count; i++) {
-        const struct symbol *symbol = &image->symbols.items[i];
+        struct symbol *symbol = &image->symbols.items[i];
         if (symbol->section == SEC_NONE) {
             image->dynamic_symbols[census->imports++] = i;
+            symbol->index = (uint32_t)census->imports;
         } else if (!exporting || is_local(symbol)) {
             continue;
         } else if (symbol->number == NONE) {
@@ -112,6 +113,7 @@ static const void *make_gnu_hash(struct image *image, struct hashed *exports)
         uint32_t place = next[exports[i].bucket]++;
         chains[place] = exports[i].hash & ~1U;
         image->dynamic_symbols[first - 1 + place] = exports[i].symbol;
+        image->symbols.items[exports[i].symbol].index = first + place;
     }
     // Each bucket now knows its end, which for an empty one is the end of an earlier one.
     for (uint32_t bucket = 0; bucket < bucket_total; bucket++)
@@ -159,6 +161,4 @@ void add_hash_tables(struct image *image)
     image_append_bytes(image, SEC_GNU_HASH, gnu, gnu_hash_size(census));
     if (hash_size(census))
         image_append_bytes(image, SEC_HASH, make_sysv_hash(image), hash_size(census));
-    for (uint32_t i = 0; i < census->exports + census->imports; i++)
-        image->symbols.items[image->dynamic_symbols[i]].index = 1 + i;
 }

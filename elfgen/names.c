@@ -136,7 +136,7 @@ struct name_hasher name_hasher(const struct library *library, struct arena *aren
 {
     const struct naming *naming = &library->naming;
     uint8_t *text = arena_raw(arena, naming->common_size + NAME_SURPLUS);
-    struct name_hasher hasher = {.tail_factor = 1};
+    struct name_hasher hasher = {.tail_factor = 1, .last = NONE};
     hasher.lead = gnu_hash(GNU_HASH_SEED, text, (size_t)(put_lead(text, naming) - text));
     hasher.tail = gnu_hash(0, text, (size_t)(put_digit_cycle(text, naming->tail_size) - text));
     for (uint32_t i = 0; i < naming->tail_size; i++)
@@ -145,12 +145,19 @@ struct name_hasher name_hasher(const struct library *library, struct arena *aren
 }
 
 // The hash is linear, so a tail of any length folds in with one multiplication.
-uint32_t function_name_hash(const struct name_hasher *hasher, const struct catalog *catalog,
+uint32_t function_name_hash(struct name_hasher *hasher, const struct catalog *catalog,
                             const struct library *library, uint32_t function)
 {
+    // And from one number to the next, nine times in ten only the last digit changes, by one.
+    bool follows =
+        function == hasher->last + 1 && function % 10 && library->naming.style != NAMES_CXX;
+    hasher->last = function;
+    if (follows)
+        return hasher->last_hash += hasher->tail_factor;
     uint8_t middle[NAME_SURPLUS];
     size_t size = (size_t)(put_middle(middle, catalog, library, function) - middle);
-    return gnu_hash(hasher->lead, middle, size) * hasher->tail_factor + hasher->tail;
+    return hasher->last_hash =
+               gnu_hash(hasher->lead, middle, size) * hasher->tail_factor + hasher->tail;
 }
 
 uint8_t *put_letters(uint8_t *at, uint64_t key, size_t count)

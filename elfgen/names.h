@@ -37,10 +37,11 @@ uint8_t *put_function_name(uint8_t *at, const struct catalog *catalog,
 // The parts of the GNU hash that a library's names have in common.
 struct name_hasher {
     uint32_t lead, tail, tail_factor;
+    uint32_t last, last_hash;
 };
 
 struct name_hasher name_hasher(const struct library *library, struct arena *arena);
-uint32_t function_name_hash(const struct name_hasher *hasher, const struct catalog *catalog,
+uint32_t function_name_hash(struct name_hasher *hasher, const struct catalog *catalog,
                             const struct library *library, uint32_t function);
 
 // From a to p.

@@ -70,7 +70,7 @@ static void fill_relocations(struct output *out, const struct chunk *chunk)
     uint8_t *at = sink_room(&out->sink);
     for (uint64_t slot = chunk->first, end = slot + chunk->count; slot < end; slot++)
         at = put_rela(at, got_plt + (GOT_PLT_RESERVED + slot) * sizeof(Elf64_Addr),
-                      symbols[slots[slot]].index, type, 0);
+                      symbol_in_turn(symbols, slots, slot, end)->index, type, 0);
     sink_keep(&out->sink, at);
 }
 

@@ -32,7 +32,8 @@ static void fill_dynamic_symbols(struct output *out, const struct chunk *chunk)
     const struct image *image = out->image;
     uint8_t *at = sink_room(&out->sink);
     for (uint32_t i = chunk->first, end = i + chunk->count; i < end; i++) {
-        const struct symbol *symbol = &image->symbols.items[image->dynamic_symbols[i]];
+        const struct symbol *symbol =
+            symbol_in_turn(image->symbols.items, image->dynamic_symbols, i, end);
         at = put_entry(at, image, symbol, symbol->dynamic_name);
     }
     sink_keep(&out->sink, at);

@@ -113,8 +113,11 @@ static void fill_indexes(struct output *out, const struct chunk *chunk)
 {
     const struct image *image = out->image;
     uint8_t *at = sink_room(&out->sink);
-    for (uint32_t i = chunk->first; i < chunk->first + chunk->count; i++)
-        at = put_u16(at, i ? image->symbols.items[image->dynamic_symbols[i - 1]].version : 0);
+    bool versioned = image->workload->versioned;
+    for (uint32_t i = chunk->first, end = i + chunk->count; i < end; i++)
+        at = put_u16(at, !i          ? VER_NDX_LOCAL
+                         : versioned ? image->symbols.items[image->dynamic_symbols[i - 1]].version
+                                     : VER_NDX_GLOBAL);
     sink_keep(&out->sink, at);
 }
 

@@ -29,6 +29,7 @@ struct built_file {
 struct built_set {
     struct built_file *files;
     size_t count, capacity;
+    double program_seconds;  // spent on the executables
     uint64_t total, padding; // of the libraries and their debug files
     struct arena arena;
 };

@@ -2,6 +2,7 @@
 #include "driver/build/builder.h"
 #include "driver/mpi/runtime.h"
 #include "driver/plan/model.h"
+#include "elfgen/base/parallel.h"
 #include "elfgen/x86_64/assembler.h"
 #include "pyglue/module.h"
 #include "pyglue/script.h"
@@ -174,10 +175,12 @@ static bool copy_runtime(struct builder *builder, struct error *error)
 bool write_programs(struct builder *builder, struct error *error)
 {
     const struct spec *spec = &builder->plan->spec;
+    double start = seconds_now();
     builder->first_program = builder->set->count;
     for (size_t i = 0; i < COUNT_OF(programs); i++)
         if (is_wanted(spec, &programs[i]) && !write_program(builder, &programs[i], error))
             return false;
+    builder->set->program_seconds = seconds_now() - start;
     bool ok =
         (spec->no_python || (write_scripts(builder, error) && copy_runtime(builder, error))) &&
         (spec->search_by != SEARCH_ENV || write_environment(builder, error));

@@ -69,14 +69,21 @@ static bool build_files(struct job *job, struct error *error)
     return ok;
 }
 
+// Once before the renames, so that a power cut cannot leave the new names on files without bytes.
+static bool wait_for_disk(const struct job *job, struct error *error)
+{
+    return !job->options.sync || syncfs(job->staging.folder) == 0 ||
+           fail_errno(error, errno, "cannot bring %s to the disk", job->options.folder);
+}
+
 static bool write_set(struct job *job, struct error *error)
 {
     job->interruption = signals_catch();
     bool ok =
         staging_open(&job->staging, job->options.folder, (unsigned)job->options.workers, error) &&
-        check_space(job, error) && build_files(job, error);
+        check_space(job, error) && build_files(job, error) && wait_for_disk(job, error);
     end_phase(job, PHASE_WRITE);
-    ok = ok && staging_publish(&job->staging, &job->set, error);
+    ok = ok && staging_publish(&job->staging, &job->set, error) && wait_for_disk(job, error);
     end_phase(job, PHASE_REPLACE);
     staging_close(&job->staging);
     end_phase(job, PHASE_CLEAN);
@@ -114,7 +121,7 @@ static bool solve(struct job *job, struct error *error)
 {
     struct gen_options *options = &job->options;
     uint64_t *total = &options->spec.targets.of[SIZE_TOTAL];
-    bool solved = plan_solve(&job->plan, &options->spec, error);
+    bool solved = plan_solve(&job->plan, &options->spec, (unsigned)options->workers, error);
     if (solved || !options->total_may_yield || *total == UNSET)
         return solved;
     GEN_NOTE(options,
@@ -123,7 +130,7 @@ static bool solve(struct job *job, struct error *error)
              with_unit(*total).text);
     *total = UNSET;
     plan_free(&job->plan);
-    return plan_solve(&job->plan, &options->spec, error);
+    return plan_solve(&job->plan, &options->spec, (unsigned)options->workers, error);
 }
 
 static bool report(const struct job *job, struct error *error)
@@ -132,6 +139,7 @@ static bool report(const struct job *job, struct error *error)
         .plan = &job->plan,
         .folder = job->options.dry_run ? NULL : job->options.folder,
         .seconds = job->options.time ? job->seconds : NULL,
+        .program_seconds = job->set.program_seconds,
         .workers = (unsigned)job->options.workers,
     };
     (job->options.json ? gen_report_json : gen_report_text)(&report);

@@ -26,6 +26,7 @@ static const struct field run_fields[] = {
      .help = "the Python that the executables embed"},
     {"jobs", NULL, FIELD_COUNT, AT(workers), "N", "threads (default: the cores available)", 'j',
      .least = 1, .most = MOST_WORKERS},
+    {"sync", NULL, FIELD_FLAG, AT(sync), .help = "wait until the set is on the disk"},
     {"dry-run", NULL, FIELD_FLAG, AT(dry_run), .help = "print the report and write nothing"},
     {"json", NULL, FIELD_FLAG, AT(json), .help = "print the report as JSON"},
     {"time", NULL, FIELD_FLAG, AT(time), .help = "add the time of each phase to the report"},

@@ -19,7 +19,7 @@ struct gen_options {
     const char *folder;
     const char *python; // or NULL for the one that dsoforge was built with
     uint64_t workers;
-    bool dry_run, json, time, summary, help;
+    bool sync, dry_run, json, time, summary, help;
     bool with_mpi4py; // asks for what every set has
     struct compiler_options unused;
     struct arena arena; // for what the spec points to

@@ -2,6 +2,7 @@
 
 #include "driver/build/spec_json.h"
 #include "driver/cli/units.h"
+#include "elfgen/base/parallel.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,6 +19,11 @@ static double total_seconds(const double *seconds)
     for (int phase = 0; phase < PHASES; phase++)
         total += seconds[phase];
     return total;
+}
+
+static double serial_seconds(const struct gen_report *report)
+{
+    return total_seconds(report->seconds) - seconds_in_parallel();
 }
 
 static void print_sizes(const struct plan *plan)
@@ -81,6 +87,7 @@ static void print_times(const struct gen_report *report)
     for (int phase = 0; phase < (report->folder ? PHASES : PHASE_WRITE); phase++)
         printf("%-11s%.3f s\n", phase_names[phase], report->seconds[phase]);
     double total = total_seconds(report->seconds);
+    printf("%-11s%.3f s of that is work for one thread\n", "serial", serial_seconds(report));
     if (report->folder)
         printf("%-11s%.3f s: %s/s with -j %u\n", "in all", total,
                with_unit((uint64_t)((double)report->plan->summary.disk_bytes / total)).text,
@@ -132,12 +139,15 @@ static json_t *misses_json(const struct plan_summary *summary)
     return list;
 }
 
-static json_t *seconds_json(const double *seconds)
+static json_t *seconds_json(const struct gen_report *report)
 {
+    const double *seconds = report->seconds;
     json_t *object = json_object();
     for (int phase = 0; phase < PHASES; phase++)
         json_object_set_new(object, phase_names[phase], json_real(seconds[phase]));
     json_object_set_new(object, "total", json_real(total_seconds(seconds)));
+    json_object_set_new(object, "serial", json_real(serial_seconds(report)));
+    json_object_set_new(object, "executables", json_real(report->program_seconds));
     return object;
 }
 
@@ -155,7 +165,7 @@ void gen_report_json(const struct gen_report *report)
     if (report->plan->spec.model)
         json_object_set_new(root, "misses", misses_json(summary));
     if (report->seconds)
-        json_object_set_new(root, "seconds", seconds_json(report->seconds));
+        json_object_set_new(root, "seconds", seconds_json(report));
     json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     putchar('\n');
     json_decref(root);

@@ -8,8 +8,9 @@ enum phase { PHASE_PLAN, PHASE_WRITE, PHASE_REPLACE, PHASE_CLEAN, PHASES };
 
 struct gen_report {
     const struct plan *plan;
-    const char *folder;    // NULL after a dry run
-    const double *seconds; // for each phase, or NULL
+    const char *folder;     // NULL after a dry run
+    const double *seconds;  // for each phase, or NULL
+    double program_seconds; // the part of writing that went to executables
     unsigned workers;
 };
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { ARENA_ALIGNMENT = 32, SMALLEST_BLOCK = 256 << 10, LARGEST_SPARE = 16 << 20 };
@@ -81,10 +82,18 @@ char *must_format(const char *format, ...)
     return text;
 }
 
+// The tables of a very large file are made by one thread, which would spend half its time on
+// faults.
 static void add_block(struct arena *arena, size_t size)
 {
-    struct arena_block *block = checked(aligned_alloc(ARENA_ALIGNMENT, sizeof *block + size));
-    *block = (struct arena_block){.previous = arena->block, .size = size};
+    enum { HUGE_PAGE = 2 << 20 };
+    struct arena_block *block;
+    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : ARENA_ALIGNMENT;
+    size_t whole = align_up(sizeof *block + size, alignment);
+    block = checked(aligned_alloc(alignment, whole));
+    if (alignment == HUGE_PAGE)
+        (void)madvise(block, whole, MADV_HUGEPAGE);
+    *block = (struct arena_block){.previous = arena->block, .size = whole - sizeof *block};
     *arena = (struct arena){.block = block};
 }
 

@@ -35,10 +35,18 @@ static void *work(void *argument)
     return NULL;
 }
 
+static _Atomic uint64_t parallel_nanoseconds;
+
+double seconds_in_parallel(void)
+{
+    return (double)parallel_nanoseconds / 1e9;
+}
+
 bool parallel_for(unsigned workers, size_t items, parallel_task *task, void *context,
                   struct error *error)
 {
     struct loop loop = {.task = task, .context = context, .items = items, .error = error};
+    double start = seconds_now();
     size_t wanted = excess(min_u64(workers, items), 1), started = 0;
     pthread_t *threads = must_calloc(wanted, sizeof *threads);
     pthread_attr_t attributes;
@@ -52,6 +60,8 @@ bool parallel_for(unsigned workers, size_t items, parallel_task *task, void *con
     for (size_t i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
     free(threads);
+    if (items > 1)
+        parallel_nanoseconds += (uint64_t)((seconds_now() - start) * 1e9);
     return !loop.failed;
 }
 

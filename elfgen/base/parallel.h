@@ -13,6 +13,9 @@ typedef bool parallel_task(void *context, size_t item, unsigned worker, struct e
 bool parallel_for(unsigned workers, size_t items, parallel_task *task, void *context,
                   struct error *error);
 
+// The wall time so far in loops of several items. The rest would not shrink with more cores.
+double seconds_in_parallel(void);
+
 // The cores that this process may use: its affinity mask, capped by its cgroup's CPU quota.
 unsigned usable_cores(void);
 
