@@ -164,9 +164,16 @@ def timed(job: SerialJob, steps: dict[str, Action]) -> tuple[list[Any], float, f
     return results, own_end - start, time.perf_counter() - start
 
 
-def import_steps(modules: list[str]) -> dict[str, Action]:
+def import_lazily(name: str) -> None:
+    flags = sys.getdlopenflags()
+    sys.setdlopenflags(os.RTLD_LAZY)
+    __import__(name)
+    sys.setdlopenflags(flags)
+
+
+def import_steps(modules: list[str], lazy: set[str]) -> dict[str, Action]:
     def importer(name: str) -> Action:
-        return lambda: __import__(name)
+        return (lambda: import_lazily(name)) if name in lazy else (lambda: __import__(name))
 
     names = ["libmodulebegin", *modules, "libmodulefinal"]
     return {f"importing {name}": importer(name) for name in names}
@@ -230,10 +237,10 @@ def check_julia(picture: bytes) -> None:
         raise Failure("the gathered fractal is wrong: MPI lost or changed data; check the network")
 
 
-def test_modules(job: SerialJob, checksums: dict[str, int]) -> dict[str, float]:
+def test_modules(job: SerialJob, checksums: dict[str, int], lazy: set[str]) -> dict[str, float]:
     modules = list(checksums)
     job.say("Pynamic: driver beginning... now importing modules")
-    _, own_import, job_import = timed(job, import_steps(modules))
+    _, own_import, job_import = timed(job, import_steps(modules, lazy))
     job.say("Pynamic: driver finished importing all modules... visiting all module functions")
     results, own_visit, job_visit = timed(job, visit_steps(modules))
     check_checksums(job, checksums, results[1:-1])
@@ -263,7 +270,7 @@ def report_spread(job: SerialJob, own_times: dict[str, float]) -> None:
         )
 
 
-def benchmark(job: SerialJob, checksums: dict[str, int], began: float) -> None:
+def benchmark(job: SerialJob, checksums: dict[str, int], lazy: set[str], began: float) -> None:
     launched = launch_time(sys.argv[1:])
     own_times = {}
     job.say("Pynamic: Version 1.3.3")
@@ -272,13 +279,14 @@ def benchmark(job: SerialJob, checksums: dict[str, int], began: float) -> None:
         # A node's clock may be behind the launcher's, and parsers would drop the minus sign.
         own_times["startup"] = max(began - launched, 0.0)
         job.say(f"Pynamic: startup time = {own_times['startup']:.6f} secs")
-    own_times.update(test_modules(job, checksums))
+    own_times.update(test_modules(job, checksums, lazy))
     if job.has_mpi:
         own_times.update(test_mpi(job))
     report_spread(job, own_times)
 
 
-def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, int]) -> None:
+def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, int],
+         lazy: list[str]) -> None:
     began = time.time()
     folder = os.path.dirname(os.path.realpath(__file__))
     if sys.path[:1] != [folder]:
@@ -289,7 +297,7 @@ def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, i
     try:
         check_launcher(job)
         check_layout(free_threaded)
-        benchmark(job, checksums, began)
+        benchmark(job, checksums, set(lazy), began)
         job.say(f"dsoforge: this set was made by dsoforge {version}, not by Pynamic")
         job.say(f"dsoforge: ran on Python {sys.version.split()[0]} with {job.kind}")
     except Exception as error:

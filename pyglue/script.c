@@ -19,7 +19,11 @@ static void print_main_call(FILE *stream, const struct script *script)
     for (size_t i = 0; i < script->module_count; i++)
         fprintf(stream, "        \"%s\": 0x%08" PRIx32 ",\n", script->modules[i].name,
                 script->modules[i].checksum);
-    fputs("    })\n", stream);
+    fputs("    }, lazy=[", stream);
+    for (size_t i = 0; i < script->module_count; i++)
+        if (script->modules[i].lazy)
+            fprintf(stream, "\"%s\", ", script->modules[i].name);
+    fputs("])\n", stream);
 }
 
 char *script_text(const struct script *script)

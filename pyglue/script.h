@@ -8,6 +8,7 @@
 struct script_module {
     const char *name; // "libmodule7", whose entry is libmodule7_entry
     uint32_t checksum;
+    bool lazy; // imported with RTLD_LAZY
 };
 
 struct script {

@@ -47,6 +47,7 @@ const struct model_key model_file_keys[] = {
     {KEY(python_module, KEY_FLAG)},
     {KEY(interpreter, KEY_FLAG)},
     {KEY(opened, KEY_FLAG)},
+    {KEY(opened_lazily, KEY_FLAG)},
 
     {KEY(sizes, KEY_RECORD), .keys = size_keys, .begins_line = true},
 

@@ -141,8 +141,8 @@ static bool write_scripts(struct builder *builder, struct error *error)
     const struct plan *plan = builder->plan;
     struct script_module *modules = must_calloc(plan->summary.modules, sizeof *modules);
     for (uint32_t i = 0; i < plan->summary.modules; i++)
-        modules[i] =
-            (struct script_module){plan->workload.libraries[i].name, builder->checksums[i]};
+        modules[i] = (struct script_module){plan->workload.libraries[i].name, builder->checksums[i],
+                                            plan_opens_lazily(plan, i)};
     char *text =
         script_text(&(struct script){modules, plan->summary.modules,
                                      (unsigned)plan->spec.search_dirs, plan->spec.free_threaded});

@@ -34,6 +34,7 @@ struct model_file {
     bool python_module; // it exports a PyInit_ function, and is not the interpreter
     bool interpreter;   // it exports CPython's API
     bool opened;        // by dlopen, and not because another file needs it
+    bool opened_lazily; // with RTLD_LAZY
     struct sizes sizes; // as `dsoforge sizes` gives them
     uint64_t uncompressed_debug, separate_debug;
 

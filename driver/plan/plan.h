@@ -56,6 +56,9 @@ const char *plan_marker(const struct plan *plan, size_t index);
 // Whether a library is a Python module.
 bool plan_is_importable(const struct plan *plan, size_t index);
 
+// Whether a module stands for a library that was opened with RTLD_LAZY.
+bool plan_opens_lazily(const struct plan *plan, size_t module);
+
 // The set's folders as a search path, given what the top one is called.
 const char *plan_folders(const struct plan *plan, const char *top, struct arena *arena);
 

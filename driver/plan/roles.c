@@ -17,6 +17,11 @@ bool plan_is_importable(const struct plan *plan, size_t index)
     return !plan->spec.no_python && (index < plan->summary.modules || plan_marker(plan, index));
 }
 
+bool plan_opens_lazily(const struct plan *plan, size_t module)
+{
+    return plan->twin && plan->twin->files[module]->opened_lazily;
+}
+
 const struct library *plan_twin_program(const struct plan *plan)
 {
     return plan->twin && plan->twin->has_program ? &plan->workload.libraries[plan->workload.count]
