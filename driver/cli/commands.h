@@ -7,5 +7,6 @@
 enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
 enum status gen_command(char *const *words, struct error *error);
+enum status model_command(char *const *words, struct error *error);
 enum status sizes_command(char *const *words, struct error *error);
 enum status verify_command(char *const *words, struct error *error);

@@ -15,6 +15,7 @@ static const struct command {
     {"gen", "write a library set from Pynamic's arguments, size targets or a preset", gen_command},
     {"sizes", "measure ELF files, folders, or an executable with all that it loads", sizes_command},
     {"verify", "check a set against its manifest, through libelf and libdwarf", verify_command},
+    {"model", "describe a real application in numbers, for gen to make its twin", model_command},
 };
 
 static enum status print_help(void)

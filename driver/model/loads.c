@@ -151,7 +151,7 @@ static bool search(struct walk *walk, const struct requester *requester, const c
            (use_defaults && try_folders(walk, walk->default_path, name, found));
 }
 
-static void load_needs(struct walk *walk, size_t index, const char *origin)
+static struct requester requester_at(struct walk *walk, size_t index, const char *origin)
 {
     const struct sighting *file = &walk->loaded.items[index];
     const struct elf_dynamic *dynamic = &file->file->dynamic;
@@ -160,7 +160,13 @@ static void load_needs(struct walk *walk, size_t index, const char *origin)
     requester.rpath = search_path_new(walk->scan, dynamic->runpath ? NULL : dynamic->rpath, ":",
                                       &requester.tokens, walk->heritages.items[index].rpath);
     requester.runpath = search_path_new(walk->scan, dynamic->runpath, ":", &requester.tokens, NULL);
+    return requester;
+}
 
+static void load_needs(struct walk *walk, size_t index, const char *origin)
+{
+    struct requester requester = requester_at(walk, index, origin);
+    const struct elf_dynamic *dynamic = requester.dynamic;
     for (size_t i = 0; i < dynamic->needs.count; i++) {
         const char *name = expand_tokens(walk->arena, dynamic->needs.items[i], &requester.tokens);
         if (!claim_name(walk, name))
@@ -215,20 +221,51 @@ static void find_defaults(struct walk *walk)
                                          &(struct path_tokens){home, walk->lib}, NULL);
 }
 
+static struct walk begin_walk(struct scan *scan, const char *path)
+{
+    struct walk walk = {.scan = scan, .arena = &scan->arena, .root = scan_file(scan, path)};
+    load(&walk, (struct sighting){path, walk.root, NULL}, NULL);
+    if (walk.root) {
+        find_interpreter(&walk, path);
+        find_defaults(&walk);
+    }
+    return walk;
+}
+
+static void set_library_path(struct walk *walk, const char *list, const char *origin)
+{
+    walk->library_path =
+        search_path_new(walk->scan, list, ":;", &(struct path_tokens){origin, walk->lib}, NULL);
+}
+
+sighting_list scan_needs(struct scan *scan, const char *path, const char *library_path)
+{
+    struct walk walk = begin_walk(scan, path);
+    sighting_list needs = {0};
+    if (!walk.root)
+        return needs;
+    const char *origin = path_folder(
+        walk.arena, specimen_is_executable(walk.root) ? follow_links(&walk, path) : path);
+    set_library_path(&walk, library_path, origin);
+    struct requester requester = requester_at(&walk, 0, origin);
+    for (size_t i = 0; i < requester.dynamic->needs.count; i++) {
+        const char *name =
+            expand_tokens(walk.arena, requester.dynamic->needs.items[i], &requester.tokens);
+        struct sighting found = {.path = name, .needed_by = path};
+        search(&walk, &requester, name, &found);
+        *VECTOR_PUSH(walk.arena, needs) = found;
+    }
+    return needs;
+}
+
 sighting_list scan_loads(struct scan *scan, const char *path, const char *library_path)
 {
-    struct walk walk = {.scan = scan, .arena = &scan->arena};
-    walk.root = scan_file(scan, path);
-    load(&walk, (struct sighting){path, walk.root, NULL}, NULL);
+    struct walk walk = begin_walk(scan, path);
     if (!walk.root)
         return walk.loaded;
 
-    find_interpreter(&walk, path);
-    find_defaults(&walk);
     const char *origin = path_folder(walk.arena, follow_links(&walk, path));
-    walk.library_path =
-        search_path_new(scan, library_path, ":;", &(struct path_tokens){origin, walk.lib}, NULL);
-
+    set_library_path(&walk, library_path, origin);
     load_needs(&walk, 0, origin);
     for (size_t i = 1; i < walk.loaded.count; i++) {
         const struct sighting *library = &walk.loaded.items[i];

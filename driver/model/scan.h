@@ -57,3 +57,6 @@ sighting_list scan_folder(struct scan *scan, const char *path);
 // The file at `path` and all that glibc's loader would load with it, in the loader's order.
 // `library_path` stands for LD_LIBRARY_PATH, and may be NULL. Nothing is run.
 sighting_list scan_loads(struct scan *scan, const char *path, const char *library_path);
+
+// What each DT_NEEDED of that file leads to, if nothing else has been loaded.
+sighting_list scan_needs(struct scan *scan, const char *path, const char *library_path);

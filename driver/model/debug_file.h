@@ -1,0 +1,8 @@
+// Separate debug data, looked for where gdb looks.
+#pragma once
+
+#include "elfgen/base/memory.h"
+#include "elfgen/read/file.h"
+
+// The debug bytes, as stored, of the file that `elf` names by build ID or debuglink. 0 if none.
+uint64_t separate_debug_size(const struct elf_file *elf, const char *path, struct arena *scratch);

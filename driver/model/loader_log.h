@@ -1,0 +1,24 @@
+// What glibc's loader writes about a process under LD_DEBUG=files,libs.
+#pragma once
+
+#include "elfgen/base/memory.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#define LOADER_LOG_TOPICS "files,libs"
+
+struct logged_file {
+    const char *path;
+    bool opened; // by dlopen itself
+};
+
+// A process has one of these for each exec.
+struct logged_run {
+    const char *program; // its argv[0]
+    VECTOR(struct logged_file) files;
+};
+
+typedef VECTOR(struct logged_run) run_list;
+
+void loader_log_read(FILE *log, run_list *runs, struct arena *arena);
