@@ -30,7 +30,7 @@ struct member {
     bool is_linked; // its needs are known
     member_list needs;
     enum model_role role;
-    bool opened;
+    bool opened, opened_lazily;
 };
 
 // An executable or a file that was opened, and the libraries that came in with it.

@@ -107,7 +107,7 @@ static void add_run(struct application *application, const struct logged_run *ru
     sighting_list files = {0};
     for (size_t i = 0; i <= run->files.count; i++) {
         struct logged_file file =
-            i ? run->files.items[i - 1] : (struct logged_file){run->program, false};
+            i ? run->files.items[i - 1] : (struct logged_file){.path = run->program};
         if (i == 0 || file.opened)
             *VECTOR_PUSH(arena, process.loads) = (member_list){0};
         *VECTOR_PUSH(arena, files) = sight(application, file.path);
@@ -116,8 +116,10 @@ static void add_run(struct application *application, const struct logged_run *ru
         if (index == NONE)
             continue;
         *VECTOR_PUSH(arena, process.loads.items[process.loads.count - 1]) = index;
-        if (index == known)
+        if (index == known) {
             application->members.items[index].opened = file.opened;
+            application->members.items[index].opened_lazily = file.lazily;
+        }
     }
     application_link(application, &files);
     application_add_process(application, process);

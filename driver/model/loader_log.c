@@ -3,6 +3,7 @@
 //   file=libz.so.1 [0];  needed by python3 [0]     or: dynamically loaded by
 //     trying file=/lib/libz.so.1                   unless the name has a slash
 //   file=libz.so.1 [0];  generating link map
+//   relocation processing: /lib/libz.so.1 (lazy)
 //   initialize program: python3
 #include "driver/model/loader_log.h"
 
@@ -52,7 +53,8 @@ static void take_request(struct reader *reader, const char *name, const char *re
     if (!reader->run || (by_program && !opened && reader->has_started))
         begin_run(reader, requester);
     struct path_tokens tokens = {path_folder(reader->arena, requester), "lib"};
-    reader->wanted = (struct logged_file){expand_tokens(reader->arena, name, &tokens), opened};
+    reader->wanted =
+        (struct logged_file){expand_tokens(reader->arena, name, &tokens), .opened = opened};
 }
 
 static void take_mapping(struct reader *reader, const char *name)
@@ -82,6 +84,19 @@ static void take_file_event(struct reader *reader, char *name)
         take_mapping(reader, keep_name(reader, name));
 }
 
+// Only the file that was opened last is of interest: the others were loaded as it was.
+static void take_relocation(struct reader *reader, char *text)
+{
+    for (size_t i = reader->run->files.count; i--;) {
+        struct logged_file *file = &reader->run->files.items[i];
+        if (!file->opened)
+            continue;
+        const char *rest = after(text, file->path);
+        file->lazily |= rest && strcmp(rest, " (lazy)") == 0;
+        return;
+    }
+}
+
 static void take_line(struct reader *reader, char *line)
 {
     char *rest;
@@ -89,6 +104,8 @@ static void take_line(struct reader *reader, char *line)
         take_file_event(reader, rest);
     else if ((rest = after(line, "  trying file=")) && reader->wanted.path)
         reader->wanted.path = arena_join(reader->arena, rest, "");
+    else if ((rest = after(line, "relocation processing: ")) && reader->has_started && reader->run)
+        take_relocation(reader, rest);
     else if (after(line, "calling init: ") || after(line, "initialize program: "))
         reader->has_started = true;
 }

@@ -1,4 +1,4 @@
-// What glibc's loader writes about a process under LD_DEBUG=files,libs.
+// What glibc's loader writes about a process under LD_DEBUG=files,libs,reloc.
 #pragma once
 
 #include "elfgen/base/memory.h"
@@ -6,11 +6,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#define LOADER_LOG_TOPICS "files,libs"
+#define LOADER_LOG_TOPICS "files,libs,reloc"
 
 struct logged_file {
     const char *path;
     bool opened; // by dlopen itself
+    bool lazily;
 };
 
 // A process has one of these for each exec.

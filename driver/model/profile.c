@@ -145,6 +145,7 @@ static struct model_file what_the_scan_found(const struct member *member)
     return (struct model_file){
         .role = member->role,
         .opened = member->opened,
+        .opened_lazily = member->opened_lazily,
         .sizes = member->file->sizes,
         .uncompressed_debug = member->file->uncompressed_debug,
         .search_folders = count_folders(dynamic->runpath ? dynamic->runpath : dynamic->rpath),
