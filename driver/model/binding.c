@@ -3,8 +3,8 @@
 #include "driver/model/binding.h"
 
 struct offer {
-    const struct definition *definition;
-    uint32_t member;
+    uint32_t member, version;
+    bool is_default, is_address_only;
     uint32_t next; // of the same name, or 0
 };
 
@@ -55,7 +55,9 @@ struct binder {
     struct standing *standings; // the last is for lookups that nothing serves
     uint32_t process, scope;    // stamps; the process is 0 for a file on its own
     uint32_t at_start;          // so many members of the process came in with its program
-    member_list queue, providers;
+    member_list queue;          // the scope so far
+    size_t followed;            // so many of those have had their needs entered
+    member_list providers;      // of the file at hand
 };
 
 static struct name *find_name(const struct binder *binder, uint64_t digest)
@@ -65,6 +67,14 @@ static struct name *find_name(const struct binder *binder, uint64_t digest)
         if (!name->first_offer || name->digest == digest)
             return name;
     }
+}
+
+// The table is far larger than the processor's cache.
+enum { LOOK_AHEAD = 8 };
+
+static void prefetch_name(const struct binder *binder, uint64_t digest)
+{
+    __builtin_prefetch(&binder->names[digest & binder->name_mask]);
 }
 
 static void index_definitions(struct binder *binder)
@@ -81,10 +91,44 @@ static void index_definitions(struct binder *binder)
     for (uint32_t i = 0; i < binder->count; i++)
         for (size_t k = 0; k < binder->profiles[i].definitions.count; k++) {
             const struct definition *definition = &binder->profiles[i].definitions.items[k];
+            if (k + LOOK_AHEAD < binder->profiles[i].definitions.count)
+                prefetch_name(binder, definition[LOOK_AHEAD].name);
             struct name *name = find_name(binder, definition->name);
-            binder->offers[next] = (struct offer){definition, i, name->first_offer};
+            binder->offers[next] =
+                (struct offer){i, definition->version.hash, definition->version.is_default,
+                               definition->is_address_only, name->first_offer};
             *name = (struct name){definition->name, next++, 0};
         }
+}
+
+static void enter_scope(struct binder *binder, uint32_t member)
+{
+    struct mark *mark = &binder->standings[member].in_scope;
+    if (mark->stamp == binder->scope)
+        return;
+    *mark = (struct mark){binder->scope, binder->queue.count};
+    *VECTOR_PUSH(&binder->scratch, binder->queue) = member;
+}
+
+// A scope is a file and its dependencies, breadth first. It is followed only as far as lookups
+// require, because the whole scopes of a long chain of libraries add up to its square.
+static void open_scope(struct binder *binder, uint32_t root)
+{
+    binder->scope++;
+    binder->queue.count = binder->followed = 0;
+    enter_scope(binder, root);
+}
+
+// False once it is whole.
+static bool widen_scope(struct binder *binder)
+{
+    size_t before = binder->queue.count;
+    while (binder->followed < binder->queue.count && binder->queue.count < 2 * before) {
+        const member_list *needs = &binder->members[binder->queue.items[binder->followed++]].needs;
+        for (size_t i = 0; i < needs->count; i++)
+            enter_scope(binder, needs->items[i]);
+    }
+    return binder->queue.count > before;
 }
 
 static uint64_t rank(enum tier tier, uint32_t place)
@@ -111,13 +155,10 @@ static uint64_t rank_of(const struct binder *binder, uint32_t member)
 // glibc's check_match.
 static bool suits(const struct offer *offer, const struct question *question)
 {
-    const struct definition *definition = offer->definition;
-    if (offer->member == question->passed_over ||
-        (question->is_call && definition->is_address_only))
+    if (offer->member == question->passed_over || (question->is_call && offer->is_address_only))
         return false;
-    return question->version
-               ? !definition->version.hash || definition->version.hash == question->version
-               : definition->version.is_default;
+    return question->version ? !offer->version || offer->version == question->version
+                             : offer->is_default;
 }
 
 static uint32_t best_offer(const struct binder *binder, const struct name *name,
@@ -133,6 +174,17 @@ static uint32_t best_offer(const struct binder *binder, const struct name *name,
             provider = offer->member;
         }
     }
+    return provider;
+}
+
+static uint32_t search(struct binder *binder, const struct name *name,
+                       const struct question *question)
+{
+    uint32_t provider;
+    do
+        provider = best_offer(binder, name, question);
+    while (provider != binder->count && rank_of(binder, provider) >= rank(TIER_INTERPRETER, 0) &&
+           widen_scope(binder));
     return provider;
 }
 
@@ -153,7 +205,7 @@ static uint32_t look_up(struct binder *binder, uint64_t digest, struct question 
     }
     struct answer *answer = &binder->answers.items[name->last_answer - 1];
     if (!is_same_question(&answer->question, &question))
-        *answer = (struct answer){question, best_offer(binder, name, &question)};
+        *answer = (struct answer){question, search(binder, name, &question)};
     return answer->provider;
 }
 
@@ -216,32 +268,13 @@ static bool is_due(const struct binder *binder, uint32_t member)
 static void bind_member(struct binder *binder, uint32_t member)
 {
     const struct profile *profile = &binder->profiles[member];
-    for (size_t i = 0; i < profile->demands.count; i++)
+    for (size_t i = 0; i < profile->demands.count; i++) {
+        if (i + LOOK_AHEAD < profile->demands.count)
+            prefetch_name(binder, profile->demands.items[i + LOOK_AHEAD].name);
         bind_demand(binder, member, &profile->demands.items[i]);
+    }
     settle(binder, member);
     binder->standings[member].is_bound = true;
-}
-
-static void enter_scope(struct binder *binder, uint32_t member)
-{
-    struct mark *mark = &binder->standings[member].in_scope;
-    if (mark->stamp == binder->scope)
-        return;
-    *mark = (struct mark){binder->scope, binder->queue.count};
-    *VECTOR_PUSH(&binder->scratch, binder->queue) = member;
-}
-
-// A file and its dependencies, breadth first.
-static void open_scope(struct binder *binder, uint32_t root)
-{
-    binder->scope++;
-    binder->queue.count = 0;
-    enter_scope(binder, root);
-    for (size_t i = 0; i < binder->queue.count; i++) {
-        const member_list *needs = &binder->members[binder->queue.items[i]].needs;
-        for (size_t k = 0; k < needs->count; k++)
-            enter_scope(binder, needs->items[k]);
-    }
 }
 
 static void bind_process(struct binder *binder, const load_list *loads)

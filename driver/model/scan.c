@@ -33,7 +33,7 @@ static void measure(struct scan *scan, struct specimen *file, const char *path)
 const struct specimen *scan_file(struct scan *scan, const char *path)
 {
     uint32_t number;
-    if (name_table_find(&scan->told, path, &number))
+    if (name_table_find(&scan->paths, path, &number))
         return scan->files.items[number];
 
     struct stat status;
@@ -43,6 +43,8 @@ const struct specimen *scan_file(struct scan *scan, const char *path)
                                file_identity(&scan->arena, &status), scan->files.count);
     if (number == scan->files.count)
         measure(scan, add_specimen(scan), path);
+    // Hundreds of files may need the same one.
+    name_table_intern(&scan->paths, &scan->arena, arena_join(&scan->arena, path, ""), number);
     return scan->files.items[number];
 }
 
@@ -52,7 +54,7 @@ void scan_tell(struct scan *scan, const char *path, const struct sizes *sizes)
     file->has_sections = true;
     file->sizes = *sizes;
     file->uncompressed_debug = sizes->of[SIZE_DEBUG];
-    name_table_intern(&scan->told, &scan->arena, arena_join(&scan->arena, path, ""), file->number);
+    name_table_intern(&scan->paths, &scan->arena, arena_join(&scan->arena, path, ""), file->number);
 }
 
 const struct specimen *scan_problem(struct scan *scan, enum elf_verdict verdict,

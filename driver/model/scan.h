@@ -31,7 +31,7 @@ struct scan {
     struct arena arena;
     struct name_table identities;
     VECTOR(struct specimen *) files;
-    struct name_table told;
+    struct name_table paths;
     struct loader_cache *cache;
 };
 
