@@ -99,5 +99,5 @@ six_sizes() {
 @test "what the original opened lazily, the twin imports lazily" {
     twin_of -- /usr/bin/python3 -c 'import os, sys; import _json; sys.setdlopenflags(os.RTLD_LAZY); import _bz2'
     LD_DEBUG=reloc /usr/bin/python3 twin/pynamic_driver.py 2>log
-    same "$(grep -o 'libmodule[0-9].so.*' log | xargs)" "libmodule0.so libmodule1.so (lazy)"
+    same "$(grep 'relocation processing' log | grep -o 'libmodule[0-9].so.*' | xargs)" "libmodule0.so libmodule1.so (lazy)"
 }
