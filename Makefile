@@ -3,19 +3,20 @@
 #   make [all]    dsoforge and the run-time library     make lint     every linter
 #   make setup    install missing Debian packages       make format   reformat the C sources
 #   make demo     write the 2.3 GB set and run it       make bench    time gen against the floor
-#   make test     unit and command-line tests           make clean
+#   make test     unit and command-line tests           make fuzz     libFuzzer on each parser
 #   make install  into PREFIX (/usr/local), or DESTDIR  make uninstall
-#   make dist     a tarball of the last commit
+#   make dist     a tarball of the last commit    make clean
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
 #   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
+#   FUZZ_SECONDS=, FUZZ=        the time for each fuzz target (30), and which to run (all)
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
 PACKAGES += mpich libmpich-dev python3-dev
 # For the tests
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
-PACKAGES += musl clang lldb
+PACKAGES += musl clang lldb libclang-rt-dev
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -115,7 +116,9 @@ CORE := $(filter-out $(MAIN), \
 RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
+FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
+SOURCES += $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
 DROP_IN := $(BUILD)/bin/config_pynamic.py
@@ -125,6 +128,7 @@ PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON)
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
+FUZZ_TARGETS := $(FUZZ_SOURCES:tests/fuzz/targets/%.c=$(BUILD)/fuzz/%)
 
 # ---- Building
 
@@ -192,11 +196,17 @@ $(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
 
+# With LIBFUZZER, its main takes the place of the one that only replays files.
+FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c $(if $(LIBFUZZER),,tests/fuzz/replay.c))
+$(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHARED) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK) $(LIBFUZZER)
+
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d)
 
 .PHONY: clean
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench sanitize werror dsoforge-*.tar.gz)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench fuzz libfuzzer sanitize werror dsoforge-*.tar.gz)
 
 # ---- Installing
 
@@ -242,17 +252,26 @@ dist:
 
 ENVIRONMENT = BUILD=$(call quote,$(abspath $(BUILD))) MPIEXEC=$(call quote,$(MPIEXEC))
 
-.PHONY: demo test bench
+.PHONY: demo test bench fuzz
 demo: all
 	$(DSOFORGE) gen --preset llnl -o set
 	@echo "The run takes about 40 s, nearly all of it symbol lookup: that is the benchmark."
 	$(MPIEXEC) -n 2 set/pynamic-mpi4py $$(date +%s)
 
-test: all $(UNIT_TESTS) $(BENCH_TOOLS)
+test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(FUZZ_TARGETS)
 	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
 
 bench: all $(BENCH_TOOLS)
 	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run $(CASES))
+
+FUZZ_SECONDS ?= 30
+FUZZ ?= $(notdir $(FUZZ_TARGETS))
+FUZZERS = $(FUZZ:%=$(BUILD)/libfuzzer/fuzz/%)
+
+fuzz: all
+	@$(MAKE) BUILD=$(BUILD)/libfuzzer CC=clang SANITIZE=1 LIBFUZZER=-fsanitize=fuzzer \
+	         CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZERS)
+	@$(ENVIRONMENT) FUZZ_SECONDS=$(FUZZ_SECONDS) tests/fuzz/run $(FUZZERS)
 
 # ---- Linting
 

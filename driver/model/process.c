@@ -1,6 +1,7 @@
 // What a running process has loaded. Its mappings tell without stopping it, and without the right
 // to trace it. The order follows from the files' needs.
 #include "driver/model/application.h"
+#include "driver/model/maps.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -29,12 +30,6 @@ static const char *root_of(int pid, struct arena *arena)
     return is_ours ? "" : arena_format(arena, "/proc/%d/root", pid);
 }
 
-// A library of nothing but data has no code, but it has its dynamic section to write to.
-static bool is_the_loaders(const char *permissions)
-{
-    return permissions[3] == 'p' && (permissions[1] == 'w' || permissions[2] == 'x');
-}
-
 static void add_file(struct mappings *mappings, const char *mapped)
 {
     struct scan *scan = &mappings->application->scan;
@@ -48,16 +43,7 @@ static void add_file(struct mappings *mappings, const char *mapped)
 // From the highest address down, which is how the kernel hands them out.
 static void add_mapped_files(struct mappings *mappings, FILE *maps)
 {
-    struct arena *arena = &mappings->application->scan.arena;
-    VECTOR(const char *) paths = {0};
-    char *line = NULL, permissions[5] = "";
-    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
-        line[strcspn(line, "\n")] = '\0';
-        const char *path = strchr(line, '/');
-        if (path && sscanf(line, "%*s %4s", permissions) == 1 && is_the_loaders(permissions))
-            *VECTOR_PUSH(arena, paths) = arena_join(arena, path, "");
-    }
-    free(line);
+    mapped_paths paths = maps_read(maps, &mappings->application->scan.arena);
     while (paths.count)
         add_file(mappings, paths.items[--paths.count]);
 }

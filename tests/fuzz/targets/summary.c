@@ -1,0 +1,8 @@
+// A pasted summary, and the plan for it.
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    plan_arguments((char *[]){"--dry-run", "--like", input_path(bytes, size), NULL});
+    return 0;
+}
