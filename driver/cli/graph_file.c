@@ -11,13 +11,26 @@
 // What people, spreadsheets and Graphviz put around and between the two names.
 static const char SEPARATORS[] = " \t,;:|\"'=->";
 
+// What a table's header calls the library that needs, and the one that is needed.
+static const char *const NEEDING[] = {"from", "source", "src", "dependent", "needed_by", NULL};
+static const char *const NEEDED[] = {"to",  "target",     "destination", "dest",
+                                     "dst", "dependency", "library",     NULL};
+
 struct line {
     const char *text;
     size_t length;
     struct node nodes[2];
     size_t words, names;
+    size_t swapped_headings; // of the first two words, those that head the other's column
     bool mentions_library;
 };
+
+static bool is_among(const char *word, size_t length, const char *const *list)
+{
+    while (*list && (strlen(*list) != length || strncasecmp(word, *list, length) != 0))
+        list++;
+    return *list;
+}
 
 static struct line read_line(const char *text)
 {
@@ -28,12 +41,28 @@ static struct line read_line(const char *text)
             length++;
         if (line.words < 2 && node_parse(text, length, &line.nodes[line.words]))
             line.names++;
+        if (line.words < 2 && is_among(text, length, line.words ? NEEDING : NEEDED))
+            line.swapped_headings++;
         line.mentions_library |= strncasecmp(text, "libmod", strlen("libmod")) == 0 ||
                                  strncasecmp(text, "libuti", strlen("libuti")) == 0;
         line.words++;
         text += length;
     }
     return line;
+}
+
+// Such as `to,from`. Some tools write their header as a comment.
+static bool is_swapped_header(const char *text)
+{
+    struct line line = read_line(text + (*text == '#'));
+    return line.words == 2 && line.swapped_headings == 2;
+}
+
+// An arrow says which way it points, whatever the header.
+static struct edge edge_of(const struct line *line, bool swapped)
+{
+    bool backwards = swapped && !memmem(line->text, line->length, "->", 2);
+    return (struct edge){line->nodes[backwards], line->nodes[!backwards]};
 }
 
 static void count_files(struct spec *spec)
@@ -53,11 +82,13 @@ bool graph_text_load(struct spec *spec, const char *text, const char *name, stru
                      struct error *error)
 {
     VECTOR(struct edge) edges = {0};
+    bool swapped = false;
     for (size_t number = 1; *text; number++) {
         struct line line = read_line(text);
         bool is_title = !edges.count && !line.mentions_library;
+        swapped |= is_title && is_swapped_header(text);
         if (line.words == 2 && line.names == 2)
-            *VECTOR_PUSH(arena, edges) = (struct edge){line.nodes[0], line.nodes[1]};
+            *VECTOR_PUSH(arena, edges) = edge_of(&line, swapped);
         else if (line.words && !is_title)
             return fail(error,
                         "%.600s, line %zu: '%.*s' is not a pair of libraries; write each line "

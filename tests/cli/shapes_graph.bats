@@ -90,6 +90,22 @@ EOF
     runs set
 }
 
+@test "a graph file's header says which column needs the other" {
+    while read -r edge header; do
+        printf '%s\n' "$header" libmodule0,libmodule1 'libmodule2 -> libmodule0' >graph
+        plain_set --graph graph
+        same "$(json set/dsoforge.json '" ".join(a[-1] + b[-1] for a, b in spec["edges"])')" "$edge 20"
+    done <<'EOF'
+01 from,to
+01 library,dependency
+01 target,dependency
+01 to from here on, pairs
+10 to,from
+10 "Target";"Source"
+10 # library needed_by
+EOF
+}
+
 @test "a bad graph gets its cause and its remedy" {
     refused "there is no file 'ring'" gen 4 --graph ring --dry-run
     refused "K from 1 on" gen 4 --graph tree:0 --dry-run
