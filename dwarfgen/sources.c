@@ -217,10 +217,9 @@ static void print_pointers(struct printer *p)
             fprintf(p->out, "    0x%08x,\n", pointed_word(library, i));
         fprintf(p->out, "};\nstatic const unsigned *const pointers[%u] = {\n",
                 pointer_words(library));
-        struct pointer_walk walk = pointer_walk(library);
         for (uint32_t i = 0; i < library->pointers.relative; i++)
-            fprintf(p->out, "    [%u] = &words[%u],\n", next_pointer(&walk),
-                    word_of_pointer(library, i));
+            fprintf(p->out, "    [%u] = &words[%u],\n",
+                    pointer_position(pointer_distance(library), i), word_of_pointer(library, i));
         fputs("};\n", p->out);
     }
     struct steps targets = pointer_targets(p->image->workload, library, p->image->arena);

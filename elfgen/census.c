@@ -13,6 +13,7 @@ void census_add_fragment(struct census *census, const struct fragment *fragment)
 {
     for (int section = 0; section <= SEC_BSS; section++)
         census->bytes[section] += fragment->bytes[section].count;
+    census->bytes[SEC_DATA_REL_RO] += pointer_words(fragment->library) * sizeof(Elf64_Addr);
     census->frames += fragment->frames.count + library_bodies(fragment->library);
     count_relocations(census, fragment);
 }

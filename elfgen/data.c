@@ -7,6 +7,8 @@ static uint8_t *refer_to_target(struct output *out, uint8_t *field, const struct
                                 const struct fixup *fixup)
 {
     struct target target = fixup->target;
+    if (target.kind == TARGET_POINTERS)
+        return refer(out, field, fixup->reference, SEC_DATA_REL_RO, part->pointers);
     if (target.kind != TARGET_PLACE)
         return refer_to_symbol(out, field, fixup->reference, target_symbol(part, target));
     return refer(out, field, fixup->reference, target.section,
@@ -96,6 +98,7 @@ void add_data(struct image *image)
             add_fragment_bytes(image, part, section);
         for (uint32_t k = 0; image->workload->print && k < part->unit_count; k++)
             add_messages(image, &part->units[k]);
+        add_pointer_table(image, part);
         part->table = image->sections[SEC_DATA].size;
         add_noise(image, SEC_DATA, part->library, bulk->table);
         uint64_t zeroed = part->library->stripped ? 0 : bulk->variables - 1;

@@ -14,6 +14,7 @@ enum target_kind {
     TARGET_LABEL,
     TARGET_FUNCTION, // of the library; shared ones come last
     TARGET_IMPORT,
+    TARGET_POINTERS, // the table of relative pointers, which is too large to be in a fragment
 };
 
 struct target {
@@ -103,5 +104,6 @@ static inline struct target place_after(struct target place, size_t offset)
     return place;
 }
 
-// What string arguments point into.
+// What string arguments point into, and then what relative pointers do.
 static const struct target argument_text = {TARGET_PLACE, SEC_RODATA, 0};
+enum { POINTED_WORDS_OFFSET = sizeof ARGUMENT_TEXT };

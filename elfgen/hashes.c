@@ -122,15 +122,40 @@ static const void *make_gnu_hash(struct image *image, struct hashed *exports)
     return head;
 }
 
-// gABI, "Hash Table".
-uint32_t elf_hash(const uint8_t *name)
+// gABI, "Hash Table". Start from 0.
+static uint32_t elf_hash_on(uint32_t hash, const uint8_t *bytes, size_t size)
 {
-    uint32_t hash = 0;
-    for (; *name; name++) {
-        hash = (hash << 4) + *name;
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash << 4) + bytes[i];
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
     return hash;
+}
+
+uint32_t elf_hash(const uint8_t *name)
+{
+    return elf_hash_on(0, name, strlen((const char *)name));
+}
+
+// Keeps the hash of how a library's names begin. Their tails, unlike the GNU hash's, must be read.
+struct sysv_hasher {
+    VECTOR(uint8_t) name;
+    const struct library *owner;
+    uint32_t lead;
+};
+
+static uint32_t sysv_hash(struct sysv_hasher *hasher, struct image *image,
+                          const struct symbol *symbol)
+{
+    if (symbol->number == NONE)
+        return elf_hash((const uint8_t *)symbol->name);
+    uint8_t *name = VECTOR_RESERVE(image->arena, hasher->name, symbol->name_size + NAME_SURPLUS);
+    size_t lead_size = symbol->owner->naming.prefix_size + symbol->owner->naming.stem_size;
+    put_symbol_name(name, image, symbol);
+    if (symbol->owner != hasher->owner)
+        hasher->lead = elf_hash_on(0, name, lead_size);
+    hasher->owner = symbol->owner;
+    return elf_hash_on(hasher->lead, name + lead_size, symbol->name_size - 1 - lead_size);
 }
 
 static const void *make_sysv_hash(struct image *image)
@@ -141,14 +166,14 @@ static const void *make_sysv_hash(struct image *image)
     head[0] = bucket_count(census, count, 1);
     head[1] = 1 + count;
     uint32_t *buckets = head + SYSV_HEAD_WORDS, *chains = buckets + head[0];
-    VECTOR(uint8_t) name = {0};
-    for (uint32_t i = 1; i <= count; i++) {
-        const struct symbol *symbol = &image->symbols.items[image->dynamic_symbols[i - 1]];
-        put_symbol_name(VECTOR_RESERVE(image->arena, name, symbol->name_size + NAME_SURPLUS), image,
-                        symbol);
-        uint32_t *bucket = &buckets[elf_hash(name.items) % head[0]];
-        chains[i] = *bucket;
-        *bucket = i;
+    struct sysv_hasher hasher = {0};
+    for (size_t i = 0; i < image->symbols.count; i++) {
+        const struct symbol *symbol = &image->symbols.items[i];
+        if (!symbol->index)
+            continue;
+        uint32_t *bucket = &buckets[sysv_hash(&hasher, image, symbol) % head[0]];
+        chains[symbol->index] = *bucket;
+        *bucket = symbol->index;
     }
     return head;
 }

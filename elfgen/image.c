@@ -76,15 +76,21 @@ uint64_t image_append(struct image *image, enum section_id section, struct chunk
     return chunk.offset;
 }
 
-void image_append_table(struct image *image, enum section_id section, chunk_filler *fill,
-                        uint64_t count, size_t entry_size)
+void image_append_slices(struct image *image, enum section_id section, chunk_filler *fill,
+                         const void *subject, uint64_t count, size_t entry_size)
 {
     for (uint64_t first = 0; first < count; first += TABLE_SLICE) {
         uint32_t entries = (uint32_t)min_u64(TABLE_SLICE, count - first);
         image_append(
             image, section,
-            (struct chunk){fill, NULL, (uint32_t)first, entries, .size = entries * entry_size});
+            (struct chunk){fill, subject, (uint32_t)first, entries, .size = entries * entry_size});
     }
+}
+
+void image_append_table(struct image *image, enum section_id section, chunk_filler *fill,
+                        uint64_t count, size_t entry_size)
+{
+    image_append_slices(image, section, fill, NULL, count, entry_size);
 }
 
 void image_clear(struct image *image, enum section_id id)

@@ -35,6 +35,7 @@ struct part {
     struct unit *units;
     uint32_t unit_count;
     uint64_t bases[SEC_BSS + 1]; // where its fragment lies in each section
+    uint64_t pointers;           // in .data.rel.ro
     uint64_t table, variables;   // in .data and in .bss
 };
 
@@ -112,6 +113,8 @@ uint64_t image_append(struct image *image, enum section_id section, struct chunk
 // `count` entries, in as many chunks as will keep workers busy.
 void image_append_table(struct image *image, enum section_id section, chunk_filler *fill,
                         uint64_t count, size_t entry_size);
+void image_append_slices(struct image *image, enum section_id section, chunk_filler *fill,
+                         const void *subject, uint64_t count, size_t entry_size);
 uint64_t image_append_bytes(struct image *image, enum section_id section, const void *bytes,
                             size_t size);
 

@@ -182,7 +182,8 @@ uint64_t variable_names_size(const struct library *library, uint32_t end)
 uint8_t *put_variable_name(uint8_t *at, const struct library *library, uint32_t variable)
 {
     const struct bulk *bulk = &library->bulk;
-    size_t tail = variable_tails_size(bulk, variable + 1) - variable_tails_size(bulk, variable);
+    size_t tail = bulk->variable_names / bulk->variables +
+                  (variable < bulk->variable_names % bulk->variables);
     at = put_decimal(PUT(at, 'v', 'a', 'r'), variable);
     if (tail)
         at = put_letters(put_u8(at, '_'), function_key(library, variable), tail - 1);

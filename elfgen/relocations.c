@@ -1,4 +1,4 @@
-// .rela.dyn and .relr.dyn: the fixups of the fragments that only the loader can resolve.
+// .rela.dyn and .relr.dyn: the pointers and the fixups that only the loader can resolve.
 #include "elfgen/tables.h"
 
 enum { WORD = sizeof(Elf64_Addr), RELR_BITS = 63 };
@@ -28,9 +28,24 @@ static void finish_bitmap(struct relr_packer *packer)
     packer->bitmap = 0;
 }
 
-static bool in_reach(const struct relr_packer *packer, const struct fixup *fixup)
+static bool in_reach(const struct relr_packer *packer, enum section_id section, uint64_t offset)
 {
-    return fixup->section == packer->section && (fixup->offset - packer->next) / WORD < RELR_BITS;
+    return section == packer->section && (offset - packer->next) / WORD < RELR_BITS;
+}
+
+// `base` is the address that offsets count from.
+static void pack_word(struct relr_packer *packer, enum section_id section, uint64_t base,
+                      uint64_t offset)
+{
+    if (!in_reach(packer, section, offset))
+        finish_bitmap(packer);
+    if (in_reach(packer, section, offset)) {
+        packer->bitmap |= UINT64_C(1) << (offset - packer->next) / WORD;
+        return;
+    }
+    put_relr_word(packer, base + offset);
+    packer->section = section;
+    packer->next = offset + WORD;
 }
 
 static uint64_t fixup_place(const struct image *image, const struct part *part,
@@ -45,18 +60,17 @@ static uint64_t pack(const struct fragment *fragment, struct output *out, const 
     struct relr_packer packer = {.out = out};
     for (size_t i = 0; i < fragment->fixups.count; i++) {
         const struct fixup *fixup = &fragment->fixups.items[i];
-        if (fixup->reference != REF_POINTER)
-            continue;
-        if (!in_reach(&packer, fixup))
-            finish_bitmap(&packer);
-        if (in_reach(&packer, fixup)) {
-            packer.bitmap |= UINT64_C(1) << (fixup->offset - packer.next) / WORD;
-        } else {
-            put_relr_word(&packer, out ? fixup_place(out->image, part, fixup) : 0);
-            packer.section = fixup->section;
-            packer.next = fixup->offset + WORD;
-        }
+        if (fixup->reference == REF_POINTER)
+            pack_word(&packer, fixup->section,
+                      out ? fixup_place(out->image, part, fixup) - fixup->offset : 0,
+                      fixup->offset);
     }
+    finish_bitmap(&packer);
+    packer.section = SEC_NONE;
+    uint64_t table = out ? section_address(out->image, SEC_DATA_REL_RO) + part->pointers : 0;
+    uint64_t distance = pointer_distance(fragment->library);
+    for (uint32_t i = 0; i < fragment->library->pointers.relative; i++)
+        pack_word(&packer, SEC_DATA_REL_RO, table, (uint64_t)pointer_position(distance, i) * WORD);
     finish_bitmap(&packer);
     return packer.words;
 }
@@ -70,6 +84,8 @@ void count_relocations(struct census *census, const struct fragment *fragment)
     }
     if (packed)
         census->relr_words += pack(fragment, NULL, NULL);
+    else
+        census->relative += fragment->library->pointers.relative;
 }
 
 uint64_t rela_dyn_size(const struct census *census)
@@ -121,6 +137,9 @@ static void fill_relr(struct output *out, const struct chunk *chunk)
 
 void add_relocations(struct image *image)
 {
-    add_whole_section(image, SEC_RELA_DYN, fill_rela);
+    for (uint32_t i = 0; !image_linkage(image)->relr && i < image->part_count; i++)
+        add_pointer_relocations(image, &image->parts[i]);
+    uint64_t rest = rela_dyn_size(&image->census) - image->sections[SEC_RELA_DYN].size;
+    image_append(image, SEC_RELA_DYN, (struct chunk){fill_rela, .size = rest});
     add_whole_section(image, SEC_RELR, fill_relr);
 }

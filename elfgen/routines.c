@@ -2,6 +2,8 @@
 #include "elfgen/fragment.h"
 #include "elfgen/x86_64/assembler.h"
 
+enum { USUAL_STEP_SIZE = 44 };
+
 static const char *suffixed(struct fragment *fragment, const struct library *library,
                             const char *suffix)
 {
@@ -10,7 +12,6 @@ static const char *suffixed(struct fragment *fragment, const struct library *lib
 
 // Where the steps find their data.
 struct data {
-    struct target relative_pointers;
     struct target *symbolic_pointers;
     struct target tls_first, tls_last;
 };
@@ -23,23 +24,12 @@ static struct target callee_of(const struct fragment *fragment, const struct ste
     return (struct target){.kind = TARGET_FUNCTION, .index = before + step->function};
 }
 
-static struct target add_relative_pointers(struct fragment *fragment)
+static void add_pointed_words(struct fragment *fragment)
 {
-    const struct library *library = fragment->library;
     uint32_t words[POINTED_WORDS];
     for (uint32_t i = 0; i < POINTED_WORDS; i++)
-        words[i] = pointed_word(library, i);
-    struct target first_word = fragment_add(fragment, SEC_RODATA, words, sizeof words);
-    uint32_t count = library->pointers.relative;
-    struct target table =
-        fragment_add(fragment, SEC_DATA_REL_RO, NULL, pointer_words(library) * sizeof(Elf64_Addr));
-    (void)VECTOR_RESERVE(fragment->arena, fragment->fixups, count);
-    struct pointer_walk walk = pointer_walk(library);
-    for (uint32_t i = 0; i < count; i++)
-        fragment_refer(fragment, place_after(table, next_pointer(&walk) * sizeof(Elf64_Addr)),
-                       REF_POINTER,
-                       place_after(first_word, word_of_pointer(library, i) * sizeof *words));
-    return table;
+        words[i] = pointed_word(fragment->library, i);
+    fragment_add(fragment, SEC_RODATA, words, sizeof words);
 }
 
 typedef VECTOR(struct target) target_list;
@@ -115,7 +105,7 @@ static struct data add_data(struct fragment *fragment)
     const struct library *library = fragment->library;
     struct data data = {0};
     if (library->pointers.relative)
-        data.relative_pointers = add_relative_pointers(fragment);
+        add_pointed_words(fragment);
     data.symbolic_pointers = add_symbolic_pointers(fragment);
     add_exported_variables(fragment);
     const uint8_t initial[TLS_DATA_SIZE] = {tls_byte(library)};
@@ -158,7 +148,7 @@ static void add_step(struct fragment *fragment, const struct step *step, const s
         asm_mix_hop(fragment, fragment_label(fragment, suffixed(fragment, library, "_extern")));
         break;
     case STEP_SUM_WORDS:
-        asm_mix_words(fragment, data->relative_pointers, pointer_words(library));
+        asm_mix_words(fragment, (struct target){.kind = TARGET_POINTERS}, pointer_words(library));
         break;
     case STEP_READ_TLS:
         asm_mix_tls(fragment, data->tls_first);
@@ -190,6 +180,9 @@ static void add_routine(struct fragment *fragment, enum purpose purpose, struct 
     uint8_t *size = sizes;
     size_t mark = fragment->bytes[SEC_TEXT].count;
 
+    (void)VECTOR_RESERVE(fragment->arena, fragment->bytes[SEC_TEXT],
+                         steps.list.count * USUAL_STEP_SIZE);
+    (void)VECTOR_RESERVE(fragment->arena, fragment->fixups, steps.list.count * 3 / 2);
     struct target label = asm_open_routine(fragment, name, takes_depth);
     *size++ = line_size(fragment, &mark);
     asm_start_sum(fragment, (uint32_t)library_key(fragment->library, purpose));

@@ -51,7 +51,7 @@ static inline uint32_t pointed_word(const struct library *library, uint32_t word
 
 static inline uint32_t word_of_pointer(const struct library *library, uint32_t pointer)
 {
-    return below(keyed(library->key, pointer), POINTED_WORDS);
+    return below((library->key + pointer) * 0x9e3779b97f4a7c15, POINTED_WORDS);
 }
 
 static inline uint32_t pointer_words(const struct library *library)
@@ -59,21 +59,15 @@ static inline uint32_t pointer_words(const struct library *library)
     return library->pointers.relative + library->pointers.gaps;
 }
 
-// Where the relative pointers stand among those words: evenly, in fixed point.
-struct pointer_walk {
-    uint64_t at, step;
-};
-
-static inline struct pointer_walk pointer_walk(const struct library *library)
+// The relative pointers stand evenly among those words. The distance is in fixed point.
+static inline uint64_t pointer_distance(const struct library *library)
 {
-    return (struct pointer_walk){
-        0, scaled(UINT64_C(1) << 32, pointer_words(library), library->pointers.relative)};
+    return scaled(UINT64_C(1) << 32, pointer_words(library), library->pointers.relative);
 }
 
-static inline uint32_t next_pointer(struct pointer_walk *walk)
+static inline uint32_t pointer_position(uint64_t distance, uint32_t pointer)
 {
-    walk->at += walk->step;
-    return (uint32_t)((walk->at - walk->step) >> 32);
+    return (uint32_t)(distance * pointer >> 32);
 }
 
 // Odd, so that it differs from fresh memory.

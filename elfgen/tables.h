@@ -39,6 +39,10 @@ void add_notes(struct image *image);
 // Appends the fragment's bytes for a section, and notes where.
 void add_fragment_bytes(struct image *image, struct part *part, enum section_id id);
 
+// A part's relative pointers, and their entries in .rela.dyn.
+void add_pointer_table(struct image *image, struct part *part);
+void add_pointer_relocations(struct image *image, const struct part *part);
+
 // Bytes that look like data, and shrink about as much.
 void add_noise(struct image *image, enum section_id section, const struct library *library,
                uint64_t size);

@@ -67,9 +67,9 @@ static bool survey_one(void *context, size_t i, unsigned worker, struct error *e
     return true;
 }
 
-static void survey_all(struct solver *solver)
+void survey_all(struct solver *solver)
 {
-    enum { WORTH_A_THREAD = 32 }; // libraries
+    enum { WORTH_A_THREAD = 8 }; // libraries
     struct plan *plan = solver->plan;
     uint32_t count = plan->twin ? twin_members(plan) : plan->workload.count;
     for (uint32_t i = 0; i < count; i++)
@@ -83,7 +83,7 @@ void solver_begin(struct solver *solver, uint64_t mean, bool lean)
 {
     if (solver->surveyed_mean != mean) {
         if (solver->plan->twin)
-            twin_populate(solver->plan, solver->scratch);
+            twin_populate(solver);
         else
             roster_populate(solver->plan, mean);
         survey_all(solver);

@@ -29,6 +29,11 @@ struct solver {
     struct misfit misfit;
 };
 
+void survey_all(struct solver *solver);
+
+// Gives a twin's libraries their functions and their relocations.
+void twin_populate(struct solver *solver);
+
 // Populates and surveys the roster, unless that stands, and starts dividing the total anew.
 void solver_begin(struct solver *solver, uint64_t mean, bool lean);
 

@@ -23,9 +23,6 @@ void twin_begin(struct plan *plan);
 // Gives the libraries their needs and linkage.
 void twin_describe(struct plan *plan);
 
-// Gives them their functions and their relocations.
-void twin_populate(struct plan *plan, struct arena *scratch);
-
 // Lists the files that did not get their model's sizes.
 void twin_find_misses(struct plan *plan);
 

@@ -1,5 +1,6 @@
 // Gives each library of a twin the work of its file: as many lookups, in the same providers where
 // it can, and as many functions as its text has room for.
+#include "driver/plan/solver.h"
 #include "driver/plan/twin.h"
 #include "elfgen/x86_64/bodies.h"
 #include "pyglue/module.h"
@@ -242,27 +243,23 @@ static void fit_functions(struct plan *plan, uint32_t index, const struct survey
     library->functions += (uint32_t)min_u64(locals, spare / LOCAL_FUNCTION_SIZE);
 }
 
-void twin_populate(struct plan *plan, struct arena *scratch)
+void twin_populate(struct solver *solver)
 {
+    struct plan *plan = solver->plan;
     uint32_t members = twin_members(plan);
-    struct survey *surveys = ARENA_RAW(&plan->arena, struct survey, members);
     for (uint32_t i = 0; i < members; i++)
         if (plan->twin->files[i])
             start_with_exports(plan, i);
-    wire_all(plan, scratch);
-    for (uint32_t i = 0; i < members; i++) {
-        arena_reset(scratch);
-        surveys[i] = library_survey(
-            plan_fragment(plan, &plan->workload.libraries[i], BOUND_BY_LOADER, scratch), NULL);
-    }
+    wire_all(plan, solver->scratch);
+    survey_all(solver);
     plan->summary.module_functions = plan->summary.utility_functions = 0;
     for (uint32_t i = 0; i < members; i++) {
         if (plan->twin->files[i])
-            fit_functions(plan, i, &surveys[i]);
+            fit_functions(plan, i, &solver->surveys[i]);
         if (i < plan_files(plan))
             *(i < plan->summary.modules ? &plan->summary.module_functions
                                         : &plan->summary.utility_functions) +=
                 plan->workload.libraries[i].functions;
     }
-    wire_all(plan, scratch);
+    wire_all(plan, solver->scratch);
 }
