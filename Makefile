@@ -5,12 +5,13 @@
 #   make demo     write the 2.3 GB set and run it       make bench    time gen against the floor
 #   make test     unit and command-line tests           make fuzz     libFuzzer on each parser
 #   make install  into PREFIX (/usr/local), or DESTDIR  make uninstall
-#   make dist     a tarball of the last commit    make clean
+#   make dist     a tarball of the last commit          make clean
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
 #   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
 #   FUZZ_SECONDS=, FUZZ=        the time for each fuzz target (30), and which to run (all)
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
+#   SANITIZE=thread             likewise, for `make test-workers`, which then finds races
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
 PACKAGES += mpich libmpich-dev python3-dev
@@ -50,7 +51,8 @@ else
 
 # ---- Tools and flags
 
-VARIANT := $(if $(filter 1,$(SANITIZE)),/sanitize)$(if $(filter 1,$(WERROR)),/werror)
+VARIANT := $(if $(filter 1,$(SANITIZE)),/sanitize)$(if $(filter thread,$(SANITIZE)),/thread)
+VARIANT := $(VARIANT)$(if $(filter 1,$(WERROR)),/werror)
 BUILD ?= build$(VARIANT)
 
 # Debian's plain mpicc may be either MPI. One that comes earlier on PATH is the user's choice.
@@ -102,6 +104,9 @@ ifeq ($(SANITIZE),1)
 TOOL_FLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # ASan must be first in a process, and an emitted executable does not load it. UBSan need not be.
 RUNTIME_FLAGS += -fsanitize=undefined -fno-sanitize-recover=all
+endif
+ifeq ($(SANITIZE),thread)
+TOOL_FLAGS += -fsanitize=thread
 endif
 LINK = $(CC) $(TOOL_FLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARIES) $(LDLIBS)
 
@@ -197,7 +202,7 @@ $(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
 	@$(LINK)
 
 # With LIBFUZZER, its main takes the place of the one that only replays files.
-FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c $(if $(LIBFUZZER),,tests/fuzz/replay.c))
+FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c tests/fuzz/$(if $(LIBFUZZER),mutator,replay).c)
 $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHARED) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK) $(LIBFUZZER)
@@ -206,7 +211,7 @@ $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHA
 
 .PHONY: clean
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench fuzz libfuzzer sanitize werror dsoforge-*.tar.gz)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj unit bench fuzz libfuzzer sanitize thread werror dsoforge-*.tar.gz)
 
 # ---- Installing
 
@@ -252,7 +257,7 @@ dist:
 
 ENVIRONMENT = BUILD=$(call quote,$(abspath $(BUILD))) MPIEXEC=$(call quote,$(MPIEXEC))
 
-.PHONY: demo test bench fuzz
+.PHONY: demo test test-workers bench fuzz
 demo: all
 	$(DSOFORGE) gen --preset llnl -o set
 	@echo "The run takes about 40 s, nearly all of it symbol lookup: that is the benchmark."
@@ -260,6 +265,10 @@ demo: all
 
 test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(FUZZ_TARGETS)
 	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
+
+# ThreadSanitizer before gcc 14 cannot start among the random addresses of a recent kernel.
+test-workers: all
+	@$(ENVIRONMENT) setarch -R tests/run tests/cli/workers.bats
 
 bench: all $(BENCH_TOOLS)
 	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run $(CASES))
@@ -270,7 +279,7 @@ FUZZERS = $(FUZZ:%=$(BUILD)/libfuzzer/fuzz/%)
 
 fuzz: all
 	@$(MAKE) BUILD=$(BUILD)/libfuzzer CC=clang SANITIZE=1 LIBFUZZER=-fsanitize=fuzzer \
-	         CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZERS)
+	         CFLAGS='-O1 -g -fsanitize=fuzzer-no-link -DPOISON_ARENAS' $(FUZZERS)
 	@$(ENVIRONMENT) FUZZ_SECONDS=$(FUZZ_SECONDS) tests/fuzz/run $(FUZZERS)
 
 # ---- Linting
