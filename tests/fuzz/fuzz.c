@@ -38,18 +38,44 @@ bool explained(bool ok, const struct error *error)
     return ok;
 }
 
-// The solver's time follows the number of libraries, which it derives from sizes if it is not told.
+// Past these, a sound plan takes so long under the sanitizers that it would pass for a hang.
+enum { FEW_FILES = 40, FEW_ITEMS = 20000, FEW_BYTES = 50 << 20 };
+
+static bool is_within(uint64_t value, uint64_t most)
+{
+    return value == UNSET || value <= most;
+}
+
+static uint64_t items_in(const struct model_file *file)
+{
+    struct usage sum = file->own;
+    usage_add(&sum, file->system);
+    usage_add(&sum, file->unresolved);
+    for (uint32_t i = 0; i < file->import_count; i++)
+        usage_add(&sum, file->imports[i].usage);
+    return (uint64_t)sum.symbols + sum.calls + sum.pointers + file->exports + file->relative +
+           file->cached + file->constructors;
+}
+
+static bool is_small_model(const struct model *model, double scale)
+{
+    for (const struct model_file *file = model->files; file < model->files + model->count; file++)
+        if (items_in(file) > FEW_ITEMS || file->sizes.of[SIZE_TEXT] > FEW_BYTES)
+            return false;
+    return model_scaled_libraries(model, scale) <= FEW_FILES;
+}
+
 static bool is_small(const struct spec *spec)
 {
-    enum { FEW_FILES = 40, FEW_BYTES = 50 << 20 };
-    if (spec->model)
-        return model_scaled_libraries(spec->model, spec->scale) <= FEW_FILES;
-    if (spec->files != UNSET)
-        return spec->files <= FEW_FILES;
-    for (int kind = 0; kind < SIZE_CLASSES; kind++)
-        if (spec->targets.of[kind] != UNSET && spec->targets.of[kind] > FEW_BYTES)
+    // The solver derives from the sizes what it is not told.
+    bool is_open = spec->files == UNSET || spec->functions == UNSET;
+    for (int kind = 0; is_open && kind < SIZE_CLASSES; kind++)
+        if (!is_within(spec->targets.of[kind], FEW_BYTES))
             return false;
-    return spec->utilities == UNSET || spec->utilities <= FEW_FILES;
+    return is_within(spec->files, FEW_FILES) && is_within(spec->utilities, FEW_FILES) &&
+           is_within(spec->functions, FEW_ITEMS) && is_within(spec->utility_functions, FEW_ITEMS) &&
+           spec->pointers <= FEW_ITEMS &&
+           (!spec->model || is_small_model(spec->model, spec->scale));
 }
 
 static void check_targets(const struct plan *plan)
