@@ -1,11 +1,9 @@
 #include "pyglue/script.h"
 
-#include "elfgen/base/memory.h"
 #include "elfgen/base/version.h"
 #include "pyglue/embed.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 EMBED_TEXT(driver_source, "pyglue/driver.py");
 
@@ -26,19 +24,8 @@ static void print_main_call(FILE *stream, const struct script *script)
     fputs("])\n", stream);
 }
 
-char *script_text(const struct script *script)
+void script_print(FILE *stream, const struct script *script)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        out_of_memory();
-
     fputs(driver_source, stream);
     print_main_call(stream, script);
-
-    bool failed = ferror(stream);
-    if (fclose(stream) != 0 || failed || !text)
-        out_of_memory();
-    return text;
 }

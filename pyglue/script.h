@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 struct script_module {
     const char *name; // "libmodule7", whose entry is libmodule7_entry
@@ -18,5 +19,5 @@ struct script {
     bool free_threaded; // the layout of the set's module definitions
 };
 
-// The text of pynamic_driver.py and pynamic_driver_mpi4py.py, to be freed.
-char *script_text(const struct script *script);
+// The text of pynamic_driver.py and pynamic_driver_mpi4py.py.
+void script_print(FILE *stream, const struct script *script);

@@ -129,11 +129,21 @@ static bool write_environment(struct builder *builder, struct error *error)
     const char *text =
         arena_format(arena,
                      "# Source this in bash, so that the loader finds the libraries of this set.\n"
-                     "top=$(cd -- \"$(dirname -- \"${BASH_SOURCE[0]}\")\" && pwd)\n"
+                     "top=$(realpath -- \"${BASH_SOURCE[0]}\") && top=${top%%/*}\n"
                      "export LD_LIBRARY_PATH=\"%s${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"\n",
                      plan_folders(builder->plan, "$top", arena));
     return write_bytes(builder, text, strlen(text),
                        add_file(builder, ENVIRONMENT_SCRIPT, ROLE_SUPPORT), error);
+}
+
+static bool write_script(struct builder *builder, const struct script *script, const char *name,
+                         struct error *error)
+{
+    struct text_stream stream;
+    if (!text_stream_open(&stream, builder, add_file(builder, name, ROLE_SUPPORT), error))
+        return false;
+    script_print(stream.out, script);
+    return text_stream_close(&stream);
 }
 
 static bool write_scripts(struct builder *builder, struct error *error)
@@ -143,14 +153,10 @@ static bool write_scripts(struct builder *builder, struct error *error)
     for (uint32_t i = 0; i < plan->summary.modules; i++)
         modules[i] = (struct script_module){plan->workload.libraries[i].name, builder->checksums[i],
                                             plan_opens_lazily(plan, i)};
-    char *text =
-        script_text(&(struct script){modules, plan->summary.modules,
-                                     (unsigned)plan->spec.search_dirs, plan->spec.free_threaded});
-    size_t size = strlen(text);
-    bool ok =
-        write_bytes(builder, text, size, add_file(builder, PYMPI_SCRIPT, ROLE_SUPPORT), error) &&
-        write_bytes(builder, text, size, add_file(builder, MPI4PY_SCRIPT, ROLE_SUPPORT), error);
-    free(text);
+    struct script script = {modules, plan->summary.modules, (unsigned)plan->spec.search_dirs,
+                            plan->spec.free_threaded};
+    bool ok = write_script(builder, &script, PYMPI_SCRIPT, error) &&
+              write_script(builder, &script, MPI4PY_SCRIPT, error);
     free(modules);
     return ok;
 }

@@ -137,13 +137,21 @@ static bool try_interpreter(const struct walk *walk, const char *name, struct si
     return true;
 }
 
+// Among thousands of folders, a search for each library would take longer than writing it.
+static bool try_told(struct walk *walk, const char *name, struct sighting *found)
+{
+    uint32_t number;
+    return name_table_find(&walk->scan->told_names, name, &number) &&
+           try_path(walk, walk->scan->files.items[number]->told_path, found);
+}
+
 static bool search(struct walk *walk, const struct requester *requester, const char *name,
                    struct sighting *found)
 {
     if (strchr(name, '/'))
         return try_path(walk, name, found);
     bool use_defaults = !(requester->dynamic->flags_1 & DF_1_NODEFLIB);
-    return try_interpreter(walk, name, found) ||
+    return try_interpreter(walk, name, found) || try_told(walk, name, found) ||
            (!requester->dynamic->runpath && try_folders(walk, requester->rpath, name, found)) ||
            try_folders(walk, walk->library_path, name, found) ||
            try_folders(walk, requester->runpath, name, found) ||

@@ -3,6 +3,8 @@
 #include "driver/model/paths.h"
 #include "elfgen/read/sizes.h"
 
+#include <errno.h>
+
 static struct specimen *add_specimen(struct scan *scan)
 {
     struct specimen *file = ARENA_NEW(&scan->arena, struct specimen, 1);
@@ -15,6 +17,7 @@ static void measure(struct scan *scan, struct specimen *file, const char *path)
 {
     struct elf_file elf;
     struct error error;
+    errno = 0;
     file->verdict = elf_file_open(&elf, scan->folder, path, &error);
     file->header = elf.header;
     if (file->verdict == ELF_SOUND && !elf_file_dynamic(&elf, &file->dynamic, &scan->arena, &error))
@@ -27,6 +30,9 @@ static void measure(struct scan *scan, struct specimen *file, const char *path)
         file->problem = arena_join(&scan->arena, error.message, "");
         file->dynamic = (struct elf_dynamic){0};
     }
+    // libelf answers a lack of memory as it does damage, and a sound file would be measured wrong.
+    if (errno == ENOMEM && elf_errno())
+        out_of_memory();
     elf_file_close(&elf);
 }
 
@@ -54,7 +60,9 @@ void scan_tell(struct scan *scan, const char *path, const struct sizes *sizes)
     file->has_sections = true;
     file->sizes = *sizes;
     file->uncompressed_debug = sizes->of[SIZE_DEBUG];
-    name_table_intern(&scan->paths, &scan->arena, arena_join(&scan->arena, path, ""), file->number);
+    file->told_path = arena_join(&scan->arena, path, "");
+    name_table_intern(&scan->paths, &scan->arena, file->told_path, file->number);
+    name_table_intern(&scan->told_names, &scan->arena, path_name(file->told_path), file->number);
 }
 
 const struct specimen *scan_problem(struct scan *scan, enum elf_verdict verdict,

@@ -14,6 +14,7 @@ struct specimen {
     struct sizes sizes;
     uint64_t uncompressed_debug;
     struct elf_dynamic dynamic;
+    const char *told_path; // by scan_tell, or NULL
 };
 
 // A file, under the path by which a walk came to it.
@@ -31,7 +32,7 @@ struct scan {
     struct arena arena;
     struct name_table identities;
     VECTOR(struct specimen *) files;
-    struct name_table paths;
+    struct name_table paths, told_names;
     struct loader_cache *cache;
 };
 
@@ -40,7 +41,7 @@ void scan_free(struct scan *scan);
 // NULL where there is no such file, with the cause in errno.
 const struct specimen *scan_file(struct scan *scan, const char *path);
 
-// Spares the scan reading a library whose sizes are known, and whose needs add nothing.
+// Spares the scan finding and reading a library whose sizes are known, and whose needs add nothing.
 void scan_tell(struct scan *scan, const char *path, const struct sizes *sizes);
 
 // A file that stands for what could not be looked at.
