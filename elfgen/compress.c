@@ -11,6 +11,7 @@ enum { BLOCK_SIZE = 64 << 10, CHDR_ZLIB = 1, CHDR_ZSTD = 2 };
 
 struct compressor {
     struct arena *arena;
+    const atomic_int *interruption;
     z_stream zlib;
     ZSTD_CCtx *zstd; // or NULL for zlib
     VECTOR(uint8_t *) blocks;
@@ -47,7 +48,9 @@ static bool compress_some(struct compressor *c, ZSTD_inBuffer *in, bool last)
 static bool compress_bytes(void *context, const uint8_t *bytes, size_t size, uint64_t position,
                            struct error *error)
 {
-    (void)position, (void)error;
+    (void)position;
+    if (*((const struct compressor *)context)->interruption)
+        return fail(error, "interrupted");
     for (ZSTD_inBuffer in = {bytes, size, 0}; compress_some(context, &in, false);)
         continue;
     return true;
@@ -60,7 +63,8 @@ static bool feed_section(struct compressor *c, const struct image *image, enum s
     for (size_t i = 0; i < image->chunks.count; i++)
         if (image->chunks.items[i].section == id && !chunk_fill(&out, &image->chunks.items[i]))
             return false;
-    sink_close(&out.sink);
+    if (!sink_close(&out.sink))
+        return false;
     for (ZSTD_inBuffer nothing = {"", 0, 0}; compress_some(c, &nothing, true);)
         continue;
     return true;
@@ -82,9 +86,9 @@ static void replace_section(struct image *image, enum section_id id, const struc
 }
 
 static bool compress_section(struct image *image, enum section_id id, enum compression method,
-                             uint8_t *buffer, struct error *error)
+                             uint8_t *buffer, const atomic_int *interruption, struct error *error)
 {
-    struct compressor c = {.arena = image->arena};
+    struct compressor c = {.arena = image->arena, .interruption = interruption};
     if (method == COMPRESS_ZSTD ? !(c.zstd = ZSTD_createCCtx())
                                 : deflateInit(&c.zlib, Z_BEST_SPEED) != Z_OK)
         out_of_memory();
@@ -103,10 +107,11 @@ static bool compress_section(struct image *image, enum section_id id, enum compr
 }
 
 bool image_compress_extras(struct image *image, enum compression method, uint8_t *buffer,
-                           struct error *error)
+                           const atomic_int *interruption, struct error *error)
 {
     for (int id = SEC_EXTRA; id < SEC_EXTRA + EXTRA_SECTIONS; id++)
-        if (image->sections[id].size && !compress_section(image, id, method, buffer, error))
+        if (image->sections[id].size &&
+            !compress_section(image, id, method, buffer, interruption, error))
             return false;
     return true;
 }

@@ -4,12 +4,14 @@
 
 #include "elfgen/output.h"
 
+#include <stdatomic.h>
+
 enum compression { COMPRESS_NONE, COMPRESS_ZLIB, COMPRESS_ZSTD };
 
 // Makes them SHF_COMPRESSED. Their size is not known beforehand, so they are kept in memory.
-// `buffer` is scratch, as for a sink.
+// `buffer` is scratch, as for a sink. It gives up once `*interruption` is set.
 bool image_compress_extras(struct image *image, enum compression method, uint8_t *buffer,
-                           struct error *error);
+                           const atomic_int *interruption, struct error *error);
 
 // Moves them into a file of their own, laid out, as `objcopy --only-keep-debug` would make it.
 struct image *image_split_extras(struct image *image);

@@ -3,9 +3,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // Never through a symbolic link at the end of `name`. Negative on failure.
 int open_folder(int parent, const char *name);
+
+// UINT64_MAX where the file system does not say.
+uint64_t free_space(int folder);
 
 // Makes the missing folders above the last part of `path`, and counts them in `made`.
 bool make_parents(int base, const char *path, size_t *made);

@@ -57,7 +57,8 @@ bool finish_image(const struct builder *builder, unsigned worker, struct image *
     const struct spec *spec = &builder->plan->spec;
     uint8_t *buffer = worker_buffer(builder, worker == ALL_WORKERS ? 0 : worker);
     bool compress = spec->compress_debug != COMPRESS_NONE;
-    if (compress && !image_compress_extras(image, spec->compress_debug, buffer, error))
+    if (compress && !image_compress_extras(image, spec->compress_debug, buffer,
+                                           builder->request->interruption, error))
         return false;
     if (debug_files && !split_debug(builder, worker, image, debug_files, error))
         return false;

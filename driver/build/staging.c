@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define WORK RESERVED_PREFIX "-work"
@@ -130,14 +129,6 @@ bool staging_open(struct staging *staging, const char *path, unsigned workers, s
            open_empty(staging, RETIRED, &staging->retired, error);
 }
 
-uint64_t staging_free_space(const struct staging *staging)
-{
-    struct statvfs status;
-    if (fstatvfs(staging->fresh, &status) != 0 || status.f_blocks == 0)
-        return UINT64_MAX;
-    return (uint64_t)status.f_bavail * status.f_frsize;
-}
-
 // No move lands on an existing file: ext4 would write the newcomer to disk at once
 // (auto_da_alloc), at many times the cost of generating it.
 struct move {
@@ -210,10 +201,12 @@ static bool list_arriving(struct exchange *exchange, const struct built_set *set
 static bool move_file(int from, int to, const char *name)
 {
     size_t made = 0;
-    if (!make_parents(to, name, &made) || renameat(from, name, to, name) != 0)
-        return false;
-    remove_parents(from, name, SIZE_MAX);
-    return true;
+    bool moved = make_parents(to, name, &made) && renameat(from, name, to, name) == 0;
+    int cause = errno;
+    if (moved || made)
+        remove_parents(moved ? from : to, name, SIZE_MAX);
+    errno = cause;
+    return moved;
 }
 
 // Stopping at the first failure keeps the folder in a state that the way forward went through.

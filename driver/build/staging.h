@@ -23,9 +23,6 @@ struct staging {
 // Call staging_close whatever the result.
 bool staging_open(struct staging *staging, const char *path, unsigned workers, struct error *error);
 
-// UINT64_MAX where the file system does not say.
-uint64_t staging_free_space(const struct staging *staging);
-
 // Refuses to replace a file that is not the earlier set's. On failure that set is whole.
 bool staging_publish(struct staging *staging, const struct built_set *set, struct error *error);
 

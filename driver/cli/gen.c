@@ -1,7 +1,9 @@
 // dsoforge gen: options -> spec -> plan -> files in a staging folder -> the set.
+#include "driver/build/folders.h"
 #include "driver/build/manifest.h"
 #include "driver/build/staging.h"
 #include "driver/cli/commands.h"
+#include "driver/cli/gen_folder.h"
 #include "driver/cli/gen_notes.h"
 #include "driver/cli/gen_options.h"
 #include "driver/cli/gen_report.h"
@@ -9,11 +11,9 @@
 #include "driver/cli/progress.h"
 #include "driver/cli/signals.h"
 #include "driver/cli/units.h"
-#include "driver/model/paths.h"
 #include "elfgen/base/parallel.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,15 +34,22 @@ static void end_phase(struct job *job, enum phase phase)
     job->phase_start = now;
 }
 
-static bool check_space(const struct job *job, struct error *error)
+static bool check_space(const struct job *job, const char *roughly, uint64_t needed,
+                        uint64_t available, struct error *error)
 {
-    uint64_t needed = job->plan.summary.disk_bytes, available = staging_free_space(&job->staging);
     return needed <= available ||
            fail(error,
-                "the set needs about %s%s, and %.600s has %s free; free some space, choose "
+                "the set needs %s %s%s, and %.600s has %s free; free some space, choose "
                 "another folder, or ask for a smaller set",
-                with_unit(needed).text, job->staging.earlier.count ? " beside the earlier one" : "",
-                job->options.folder, with_unit(available).text);
+                roughly, with_unit(needed).text,
+                job->staging.earlier.count ? " beside the earlier one" : "", job->options.folder,
+                with_unit(available).text);
+}
+
+static bool check_not_stopped(const struct job *job, struct error *error)
+{
+    return !*job->interruption || fail(error, "stopped by a signal (%s); %.800s is as it was",
+                                       strsignal(*job->interruption), job->options.folder);
 }
 
 static bool build_files(struct job *job, struct error *error)
@@ -63,10 +70,7 @@ static bool build_files(struct job *job, struct error *error)
     // Only now is it known what compression left.
     job->plan.summary.sizes.of[SIZE_TOTAL] = job->set.total;
     job->plan.summary.padding = job->set.padding;
-    if (*job->interruption)
-        return fail(error, "stopped by a signal (%s); %.800s is as it was",
-                    strsignal(*job->interruption), job->options.folder);
-    return ok;
+    return check_not_stopped(job, error) && ok;
 }
 
 // Once before the renames, so that a power cut cannot leave the new names on files without bytes.
@@ -81,7 +85,9 @@ static bool write_set(struct job *job, struct error *error)
     job->interruption = signals_catch();
     bool ok =
         staging_open(&job->staging, job->options.folder, (unsigned)job->options.workers, error) &&
-        check_space(job, error) && build_files(job, error) && wait_for_disk(job, error);
+        check_space(job, "about", job->plan.summary.disk_bytes, free_space(job->staging.fresh),
+                    error) &&
+        build_files(job, error) && wait_for_disk(job, error) && check_not_stopped(job, error);
     end_phase(job, PHASE_WRITE);
     ok = ok && staging_publish(&job->staging, &job->set, error) && wait_for_disk(job, error);
     end_phase(job, PHASE_REPLACE);
@@ -148,27 +154,24 @@ static bool report(const struct job *job, struct error *error)
     return gen_report_summaries(job->options.folder, &job->set, error);
 }
 
-// The folder need not exist yet, so links in its path stay as they are.
-static bool name_folder(struct gen_options *options, struct error *error)
+// Planning terabytes takes seconds, so what is plain from the request is refused first.
+static bool check_folder(struct job *job, struct error *error)
 {
+    struct gen_options *options = &job->options;
     const char *folder = options->folder ? options->folder : ".";
-    char here[PATH_MAX] = "";
-    if (options->spec.search_by != SEARCH_ABSOLUTE)
+    if (!spec_check(&options->spec, error))
+        return false;
+    if (!options->folder && options->spec.search_by != SEARCH_ABSOLUTE)
         return true;
-    if (*folder != '/' && !getcwd(here, sizeof here))
-        return fail_errno(error, errno, "cannot find the current folder");
-    options->spec.folder = *here ? path_join(&options->arena, here, folder) : folder;
-    return !strchr(options->spec.folder, '$') ||
-           fail(error,
-                "the loader would read the $ in %.600s as a variable; choose another folder, "
-                "or another --search-by",
-                options->spec.folder);
+    return gen_folder_name(folder, &options->spec, &options->arena, error) &&
+           (options->dry_run || check_space(job, "at least", spec_least_disk(&options->spec),
+                                            gen_folder_room(folder, &options->arena), error));
 }
 
 static bool generate(struct job *job, struct error *error)
 {
     gen_options_note_unused(&job->options);
-    bool ok = name_folder(&job->options, error) && find_installation(job, error);
+    bool ok = check_folder(job, error) && find_installation(job, error);
     job->options.spec.free_threaded = job->installation.python.free_threaded;
     ok = ok && solve(job, error);
     end_phase(job, PHASE_PLAN);

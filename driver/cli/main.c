@@ -1,4 +1,5 @@
 #include "driver/cli/commands.h"
+#include "driver/cli/escape.h"
 #include "driver/cli/signals.h"
 #include "driver/cli/spelling.h"
 #include "elfgen/base/memory.h"
@@ -79,7 +80,9 @@ int main(int argc, char **argv)
         status = STATUS_FAILED;
     }
     if (status != STATUS_OK) {
-        fprintf(stderr, "dsoforge: %s\n", error.message);
+        struct arena arena = {0};
+        fprintf(stderr, "dsoforge: %s\n", escape_for_terminal(&arena, error.message));
+        arena_free(&arena);
         signals_pass_on();
     }
     return (int)status;

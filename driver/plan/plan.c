@@ -1,6 +1,7 @@
 #include "driver/plan/shape.h"
 #include "driver/plan/solver.h"
 #include "driver/plan/twin.h"
+#include "elfgen/image.h"
 #include "elfgen/x86_64/machine.h"
 
 #include <inttypes.h>
@@ -168,6 +169,8 @@ static uint64_t estimate_disk(const struct solver *solver)
         bytes += merged;
     if (plan->spec.big_executables)
         bytes += merged + UINT64_C(3) * BIG_CODE_SIZE;
+    for (uint32_t i = 0; plan->spec.sources && i < plan->workload.count; i++)
+        bytes += (uint64_t)unit_count(&plan->workload.libraries[i]) * FOR_EACH_FILE;
     if (plan->spec.sources)
         bytes += 3 * merged_size(solver) + 3 * sizes[SIZE_STRTAB];
     if (plan->spec.objects)
@@ -187,13 +190,11 @@ static bool check_stripping(const struct sizes *targets, struct error *error)
 static bool check_skew(const struct plan *plan, struct error *error)
 {
     const struct spec *spec = &plan->spec;
-    uint64_t given = max_u64(spec->functions == UNSET ? 0 : spec->functions,
-                             spec->utility_functions == UNSET ? 0 : spec->utility_functions);
-    return spec->skew == 0 || given <= roster_most_mean(plan) ||
+    return spec->skew == 0 || spec_largest_mean(spec) <= roster_most_mean(plan) ||
            fail(error,
                 "with this skew the largest library would have over %" PRIu64 " functions; "
                 "lower --skew, or the mean to %" PRIu64,
-                MOST_FUNCTIONS, roster_most_mean(plan));
+                spec_at_depth(spec, MOST_FUNCTIONS), roster_most_mean(plan));
 }
 
 // A symbol names its version by an index of 15 bits.

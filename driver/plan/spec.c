@@ -198,18 +198,57 @@ static bool check_utilities(const struct spec *spec, struct error *error)
     return true;
 }
 
+static uint64_t least_functions(const struct spec *spec)
+{
+    uint64_t utilities = or_else(spec->utilities, 0);
+    uint64_t modules = or_else(spec->files, utilities + 1) - utilities;
+    return modules * or_else(spec->functions, 1) + utilities * or_else(spec->utility_functions, 1);
+}
+
+uint64_t spec_largest_mean(const struct spec *spec)
+{
+    return max_u64(or_else(spec->functions, 0), or_else(spec->utility_functions, 0));
+}
+
+uint64_t spec_at_depth(const struct spec *spec, uint64_t most_functions)
+{
+    return scaled(most_functions, min_u64(spec->depth, DEFAULT_DEPTH), DEFAULT_DEPTH);
+}
+
+uint64_t spec_least_disk(const struct spec *spec)
+{
+    const uint64_t *targets = spec->targets.of;
+    uint64_t parts = 0, names = least_functions(spec) * or_else(spec->name_length, 0);
+    for (int kind = 0; kind < SIZE_TOTAL; kind++)
+        if (kind != SIZE_DEBUG || !spec->compress_debug)
+            parts += or_else(targets[kind], 0);
+    return max_u64(max_u64(parts, names), or_else(targets[SIZE_TOTAL], 0));
+}
+
 static bool check_function_count(const struct spec *spec, struct error *error)
 {
     uint64_t utilities = or_else(spec->utilities, 0);
     uint64_t modules = or_else(spec->files, utilities + 1) - utilities;
-    uint64_t mean = or_else(spec->functions, 1);
+    uint64_t mean = or_else(spec->functions, 1), most = spec_at_depth(spec, MOST_FUNCTIONS_IN_SET);
     uint64_t functions = modules * mean + utilities * or_else(spec->utility_functions, mean);
-    if (functions > MOST_FUNCTIONS_IN_SET)
+    return functions <= most ||
+           fail(error,
+                "that makes %" PRIu64 " functions, and a set holds at most %" PRIu64
+                "; lower FILES, FUNCTIONS or AVG%s",
+                functions, most, most < MOST_FUNCTIONS_IN_SET ? ", or raise -d" : "");
+}
+
+static bool check_one_library(const struct spec *spec, struct error *error)
+{
+    uint64_t mean = spec_largest_mean(spec), most = spec_at_depth(spec, MOST_FUNCTIONS);
+    if (mean > most)
         return fail(error,
-                    "that makes %" PRIu64 " functions, and a set holds at most %" PRIu64
-                    "; lower FILES, FUNCTIONS or AVG",
-                    functions, MOST_FUNCTIONS_IN_SET);
-    return true;
+                    "with -d %" PRIu64 " a library holds at most %" PRIu64 " functions; lower "
+                    "FUNCTIONS or AVG, or raise -d",
+                    spec->depth, most);
+    return mean * or_else(spec->name_length, 0) <= UINT32_MAX ||
+           fail(error, "a library's names would be too large, since a string table ends at 4 GiB; "
+                       "lower FUNCTIONS, AVG or -n");
 }
 
 static bool check_pointer_count(const struct spec *spec, struct error *error)
@@ -228,6 +267,6 @@ bool spec_check(const struct spec *spec, struct error *error)
         return fail(error, "say what to generate: FILES and FUNCTIONS (as in `gen 20 100 -o set`), "
                            "a size (--total 50MB) or a preset (--preset llnl)");
     return check_ranges(spec, error) && check_utilities(spec, error) &&
-           check_function_count(spec, error) && check_pointer_count(spec, error) &&
-           twin_check(spec, error) && graph_check(spec, error);
+           check_function_count(spec, error) && check_one_library(spec, error) &&
+           check_pointer_count(spec, error) && twin_check(spec, error) && graph_check(spec, error);
 }

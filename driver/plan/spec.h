@@ -85,6 +85,15 @@ bool spec_has_targets(const struct spec *spec);
 // Whether it asks for no symbol tables.
 bool spec_strips(const struct spec *spec);
 
+// The larger of FUNCTIONS and AVG, or 0 if neither is given.
+uint64_t spec_largest_mean(const struct spec *spec);
+
+// Planning takes time and memory for each call chain, so short chains lower a limit on functions.
+uint64_t spec_at_depth(const struct spec *spec, uint64_t most_functions);
+
+// What any set for a checked spec takes, known without planning.
+uint64_t spec_least_disk(const struct spec *spec);
+
 enum preset { PRESET_LLNL, PRESET_PYNAMIC, PRESET_NERSC };
 extern const char *const preset_names[]; // ends with NULL
 

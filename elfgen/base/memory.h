@@ -3,11 +3,8 @@
 
 #include <stddef.h>
 
-// Prints one message, runs the hook and exits with status 1.
+// Prints one message and exits with status 1.
 _Noreturn void out_of_memory(void);
-
-// The hook may run on any thread, and must not allocate. NULL removes it.
-void on_out_of_memory(void (*hook)(void));
 
 void *must_malloc(size_t size);
 void *must_calloc(size_t count, size_t size);

@@ -54,7 +54,8 @@ void sink_write(struct sink *sink, const void *bytes, size_t size)
 
 void sink_repeat(struct sink *sink, uint8_t byte, uint64_t count)
 {
-    while (count) {
+    // Padding can be terabytes, which would keep a failure waiting.
+    while (count && !sink->failed) {
         uint8_t *at = sink_room(sink);
         size_t piece = min_u64(count, (size_t)(sink->limit - at));
         sink_keep(sink, (uint8_t *)memset(at, byte, piece) + piece);
