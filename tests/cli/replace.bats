@@ -1,26 +1,7 @@
 #!/usr/bin/env bats
 # Writing over an earlier set loses nothing.
 
-load helpers
-
-# An earlier set, with a file of the user's beside it.
-earlier_set() {
-    small_set set
-    echo mine >set/libmodule-notes.txt
-    before=$(fingerprint set)
-}
-
-unchanged() {
-    diff <(echo "$before") <(fingerprint set)
-}
-
-# A new set leaves the folder as if it had held the user's file alone.
-replaced_cleanly() {
-    dsoforge gen 2 5 -o set
-    dsoforge gen 2 5 -o expected
-    echo mine >expected/libmodule-notes.txt
-    diff -r expected set
-}
+load faults
 
 @test "a new set replaces the earlier one's files and no others" {
     earlier_set
@@ -35,10 +16,22 @@ replaced_cleanly() {
     cmp copy in-use
 }
 
+@test "a running job goes on with the libraries that it has loaded" {
+    earlier_set
+    "$(python_of set)" - <<'PYTHON'
+import subprocess, sys
+sys.path.insert(0, "set")
+import libmodule0
+before = libmodule0.libmodule0_entry()
+subprocess.run("dsoforge gen 6 900 -u 2 --seed 2 -o set".split(), check=True)
+assert before is not None and libmodule0.libmodule0_entry() == before
+PYTHON
+}
+
 @test "a foreign file in the way is refused" {
     earlier_set
     echo mine >set/libmodule7.so
-    before=$(fingerprint set)
+    remember_set
     refused "set/libmodule7.so is in the way" gen 9 5 -o set
     unchanged
 }
@@ -54,11 +47,25 @@ replaced_cleanly() {
 @test "a manifest that names a file outside its folder is refused" {
     earlier_set
     echo mine >outside
-    sed -i 's|"libmodule3.so"|"../outside"|' set/dsoforge.json
-    before=$(fingerprint set)
-    refused "'../outside'" gen 2 5 -o set
-    unchanged
-    [[ -e outside ]]
+    cp set/dsoforge.json manifest
+    for name in ../outside "$PWD/outside" dir/../../outside .dsoforge-work/lock; do
+        sed "s|\"libmodule3.so\"|\"$name\"|" manifest >set/dsoforge.json
+        edited=$(fingerprint set)
+        refused "'$name'" gen 2 5 -o set
+        refused "'$name'" verify set
+        same "$(fingerprint set)" "$edited"
+    done
+    same "$(cat outside)" mine
+}
+
+@test "a manifest does not reach outside its folder through a link" {
+    earlier_set
+    mkdir elsewhere
+    echo mine >elsewhere/file
+    ln -s ../elsewhere set/link
+    sed -i 's|"libmodule3.so"|"link/file"|' set/dsoforge.json
+    dsoforge gen 2 5 -o set
+    same "$(cat set/link/file)" mine
 }
 
 @test "-o must not name a file" {
@@ -76,13 +83,19 @@ replaced_cleanly() {
     replaced_cleanly
 }
 
-@test "a set that the disk cannot hold is refused beforehand" {
-    (($(df --output=avail -B 1 . | tail -n 1) < 9000000000000)) || skip "the disk could hold it"
-    # The limit is in case the check fails.
-    ulimit -f 1000
-    refused "free some space" gen 9000 5 --text 100MB --data 20MB --debug 0 --symtab 10MB \
-        --strtab 20MB --total 9TB -o new/set
-    [[ ! -e new ]]
+@test "of several gens at once, each writes a whole set or is refused" {
+    earlier_set
+    pids=()
+    for files in 20 21 22 23 24 25; do
+        dsoforge gen "$files" 200 -o set >/dev/null 2>"said$files" &
+        pids[files]=$!
+    done
+    for files in "${!pids[@]}"; do
+        wait "${pids[files]}" || grep -q "another gen is writing to set" "said$files"
+    done
+    dsoforge verify set
+    [[ ! -s said$(json set/dsoforge.json 'spec["files"]') ]]
+    replaced_cleanly
 }
 
 @test "a failed write leaves the earlier set whole, and no new folder" {
@@ -104,6 +117,51 @@ replaced_cleanly() {
     done
 }
 
+@test "a signal stops the writing at once, whatever is being written" {
+    earlier_set
+    request=(gen 1 5 -j1 --objects --static --sources)
+    traced -e pwrite64 dsoforge "${request[@]}" -o whole
+    for n in $(seq 1 3 "$(grep -c pwrite64 trace)"); do
+        run -143 traced -e pwrite64 -e "inject=pwrite64:signal=TERM:when=$n" \
+            dsoforge "${request[@]}" -o set
+        same "$(grep -c pwrite64 trace)" "$n"
+        unchanged
+    done
+}
+
+@test "a signal stops the compressing, before its file is begun" {
+    earlier_set
+    run -143 traced -e flock,openat -e inject=flock:signal=TERM \
+        dsoforge gen 1 5 --compress-debug zlib -j1 -o set
+    run -1 grep libmodule0.so trace
+    unchanged
+}
+
+@test "a signal during the wait for the disk leaves the earlier set" {
+    earlier_set
+    # The call itself is spared: it would wait for all that the other tests have written.
+    run -143 traced -e inject=syncfs:signal=TERM:retval=0 dsoforge gen 2 5 --sync -o set
+    says "set is as it was"
+    unchanged
+}
+
+@test "a signal ends the planning" {
+    earlier_set
+    run -143 traced -e inject=/^clone:signal=TERM dsoforge gen 1000 5 -j2 -o set
+    run -1 grep flock trace
+    unchanged
+}
+
+@test "the next run clears what a kill left while writing" {
+    earlier_set
+    whole=$(fingerprint set)
+    run -137 traced -e inject=pwrite64:signal=KILL:when=4 dsoforge gen 9 7 -j1 -o set
+    [[ -e set/.dsoforge-work/new/libmodule0.so ]]
+    dsoforge verify set
+    same "$(fingerprint set | grep -v dsoforge-work)" "$whole"
+    replaced_cleanly
+}
+
 @test "a failed rename is undone" {
     earlier_set
     # While the earlier set leaves, and while the new one arrives.
@@ -120,6 +178,10 @@ replaced_cleanly() {
     for n in 1 3 $((count + 1)) $((count + 2)) $((count + 3)) $((count + 6)); do
         earlier_set
         run -137 traced -e "inject=/^rename:signal=KILL:when=$n" dsoforge gen 9 7 -o set
+        ((n == 1)) || {
+            run -1 dsoforge verify set
+            says "a gen that was replacing it was interrupted"
+        }
         replaced_cleanly
     done
 }
