@@ -10,6 +10,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// To ASan a block is one object, unless it is told which bytes have been handed out.
+#ifdef POISON_ARENAS
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 enum { ARENA_ALIGNMENT = 32, SMALLEST_BLOCK = 256 << 10, LARGEST_SPARE = 16 << 20 };
 
 struct arena_block {
@@ -18,13 +26,6 @@ struct arena_block {
     _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-static void (*_Atomic last_rites)(void);
-
-void on_out_of_memory(void (*hook)(void))
-{
-    last_rites = hook;
-}
-
 void out_of_memory(void)
 {
     static atomic_flag ending = ATOMIC_FLAG_INIT;
@@ -32,9 +33,6 @@ void out_of_memory(void)
         pause();
     fputs("dsoforge: out of memory; raise the limit (ulimit -v), lower -j, or ask for less\n",
           stderr);
-    void (*hook)(void) = last_rites;
-    if (hook)
-        hook();
     _exit(1);
 }
 
@@ -95,17 +93,19 @@ static void add_block(struct arena *arena, size_t size)
         (void)madvise(block, whole, MADV_HUGEPAGE);
     *block = (struct arena_block){.previous = arena->block, .size = whole - sizeof *block};
     *arena = (struct arena){.block = block};
+    ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
 }
 
 void *arena_raw(struct arena *arena, size_t size)
 {
-    size = align_up(size, ARENA_ALIGNMENT);
-    if (!arena->block || arena->block->size - arena->used < size) {
+    size_t rounded = align_up(size, ARENA_ALIGNMENT);
+    if (!arena->block || arena->block->size - arena->used < rounded) {
         size_t doubled = arena->block ? 2 * arena->block->size : SMALLEST_BLOCK;
-        add_block(arena, max_u64(size, min_u64(doubled, LARGEST_SPARE)));
+        add_block(arena, max_u64(rounded, min_u64(doubled, LARGEST_SPARE)));
     }
     void *memory = (char *)arena->block->bytes + arena->used;
-    arena->used += size;
+    arena->used += rounded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
@@ -156,6 +156,7 @@ void arena_reset(struct arena *arena)
     if (arena->block) {
         free_blocks(arena->block->previous);
         arena->block->previous = NULL;
+        ASAN_POISON_MEMORY_REGION(arena->block->bytes, arena->block->size);
     }
     arena->used = 0;
 }
