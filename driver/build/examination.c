@@ -1,5 +1,6 @@
 #include "driver/build/examination.h"
 
+#include "driver/mpi/runtime.h"
 #include "elfgen/base/crc32.h"
 #include "elfgen/read/check.h"
 #include "elfgen/read/file.h"
@@ -138,10 +139,10 @@ void examine(int folder, const struct slice *slice, struct examination *result)
     if (slice->number == 0)
         examine_whole(&file, verdict == ELF_SOUND, listed, result);
     // The run-time library is the site's compiler's work, which libdwarf may be too old to read.
-    bool ours = is_measured(listed);
-    if (verdict == (ours ? ELF_SOUND : ELF_NOT_ELF))
+    bool readable = verdict == ELF_SOUND || (verdict == ELF_NOT_ELF && !is_measured(listed));
+    if (readable && strcmp(listed->name, RUNTIME_LIBRARY) != 0)
         examine_contents(file.descriptor, slice, result);
-    else if (verdict != ELF_SOUND)
+    else if (!readable)
         result->of[ASPECT_ELF] = (struct finding){OUTCOME_FAULTY, cause};
     elf_file_close(&file);
 }

@@ -48,7 +48,7 @@ attribute() {
 }
 
 @test "a sound set passes, with the counts that other tools give, whatever -j" {
-    local files=(set/*.so set/*.o set/pyMPI set/pynamic-*) entries rows frames
+    local files=(set/lib{module,utility}*.so set/*.o set/pyMPI set/pynamic-*) entries rows frames
     entries=$(llvm-dwarfdump --debug-info "${files[@]}" | grep -cE '^0x\w+: +DW_TAG_')
     rows=$(llvm-dwarfdump --debug-line "${files[@]}" | grep -cE '^0x\w{16} ')
     frames=$(readelf -wf "${files[@]}" | grep -c ' FDE ')

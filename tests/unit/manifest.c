@@ -32,9 +32,17 @@ static void what_is_written_is_read_back(void **state)
 {
     (void)state;
     struct built_file files[] = {
-        {"lib/a \"b\"\\é.so", ROLE_LIBRARY, {{1, 2, 3, 4, 5, MOST_BYTES}}, UINT32_MAX, true, 0},
-        {"..program", ROLE_EXECUTABLE, {{6, 5, 4, 3, 2, 21}}, 0, true, UINT32_MAX},
-        {"script.py", ROLE_SUPPORT, {{[SIZE_TOTAL] = 9}}, 7, false, 0},
+        {"lib/a \"b\"\\é.so",
+         ROLE_LIBRARY,
+         {{1, 2, 3, 4, 5, MOST_BYTES}},
+         .crc32 = UINT32_MAX,
+         .has_checksum = true},
+        {"..program",
+         ROLE_EXECUTABLE,
+         {{6, 5, 4, 3, 2, 21}},
+         .has_checksum = true,
+         .checksum = UINT32_MAX},
+        {"script.py", ROLE_SUPPORT, {{[SIZE_TOTAL] = 9}}, .crc32 = 7},
     };
     struct built_set set = {.files = files, .count = COUNT_OF(files)};
     struct spec spec = spec_preset(PRESET_LLNL);
@@ -45,8 +53,10 @@ static void what_is_written_is_read_back(void **state)
     assert_true(manifest_read(&manifest, AT_FDCWD, &error));
 
     for (const struct field *field = spec_fields; field->option; field++)
-        assert_memory_equal(field_of(field, &manifest.spec), field_of(field, &spec),
-                            field->type == FIELD_FLAG ? sizeof(bool) : sizeof(uint64_t));
+        if (field->type != FIELD_TEXT)
+            assert_memory_equal(field_of(field, &manifest.spec), field_of(field, &spec),
+                                field->type == FIELD_FLAG ? sizeof(bool) : sizeof(uint64_t));
+    assert_string_equal(manifest.spec.graph, spec.graph);
     assert_string_equal(manifest.python.executable, some_python.executable);
     assert_true(manifest.python.free_threaded);
     assert_int_equal(manifest.count, set.count);

@@ -1,0 +1,30 @@
+// Our CRC-32 against zlib's, at the lengths where the folding starts and ends.
+#include "elfgen/base/crc32.h"
+#include "elfgen/base/random.h"
+#include "tests/unit/unit.h"
+
+#include <zlib.h>
+
+enum { LONGEST = 1100 };
+
+static void every_length_and_every_cut_agree_with_zlib(void **state)
+{
+    (void)state;
+    uint8_t bytes[LONGEST];
+    for (size_t i = 0; i < LONGEST; i++)
+        bytes[i] = (uint8_t)keyed(1, i);
+    uint32_t whole = (uint32_t)crc32(0, bytes, LONGEST);
+    for (unsigned cut = 0; cut <= LONGEST; cut++) {
+        uint32_t first = crc32_update(0, bytes, cut), rest = LONGEST - cut;
+        assert_int_equal(first, crc32(0, bytes, cut));
+        assert_int_equal(crc32_update(first, bytes + cut, rest), whole);
+        assert_int_equal(crc32_join(first, crc32_update(0, bytes + cut, rest), rest), whole);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_length_and_every_cut_agree_with_zlib)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
