@@ -14,10 +14,12 @@
 #   SANITIZE=thread             likewise, for `make test-workers`, which then finds races
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
-PACKAGES += mpich libmpich-dev python3-dev
+PACKAGES += mpich libmpich-dev python3-dev libsqlite3-dev libmariadb-dev libjs-chart.js
 # For the tests
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 PACKAGES += musl clang lldb libclang-rt-dev
+PACKAGES += mariadb-server slurmctld slurmd slurm-client iproute2
+PACKAGES += chromium chromium-driver python3-selenium fonts-dejavu-core
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -77,6 +79,8 @@ NO_PYTHON := $(shell $(PYTHON) pyglue/probe.py 2>&1 >/dev/null | tail -n 1)
 NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
                   echo '$(MPICC) is missing or cannot find mpi.h')
 
+NO_SQLITE := $(shell pkg-config --exists sqlite3 || echo 'pkg-config does not find sqlite3')
+
 MPI_COMPILER := $(strip $(shell command -v $(firstword $(MPICC))) $(wordlist 2,99,$(MPICC)))
 MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
 
@@ -87,7 +91,7 @@ RUNTIME_LDFLAGS := $(foreach folder,$(MPI_FOLDERS),-Wl,-rpath,$(folder)) $(LDFLA
 
 # Not every system has a pkg-config file for each of these.
 library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
-LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd cmocka, \
+LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd sqlite3 libmariadb cmocka, \
                             $(patsubst -I%,-isystem %,$(call library_flags,--cflags,$(name))))
 LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
              $(call library_flags,--libs,libdwarf,-ldwarf) \
@@ -119,17 +123,22 @@ MAIN := driver/cli/main.c
 CORE := $(filter-out $(MAIN), \
             $(call files_under,elfgen dwarfgen pyglue $(addprefix driver/,cli plan build model),*.c))
 RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
+RUN_SOURCES := $(wildcard driver/run/*.c)
+RESULTS_SOURCES := $(wildcard driver/results/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
-SOURCES += $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
+SOURCES += $(RUN_SOURCES) $(RESULTS_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
 DROP_IN := $(BUILD)/bin/config_pynamic.py
 RUNTIME := $(BUILD)/lib/dsoforge/libdsoforge-mpi.so
 PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
+RUN := $(BUILD)/lib/dsoforge/dsoforge-run
+RESULTS := $(BUILD)/lib/dsoforge/dsoforge-results
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
+PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
@@ -150,6 +159,7 @@ endef
 all: $(PRODUCTS)
 	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
+	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
 
 $(BUILD)/obj/tool.flags: always
 	$(call remember,echo $(call quote,$(CC) $(TOOL_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS)))
@@ -184,6 +194,14 @@ $(ARCHIVE): $(call objects_of,$(CORE)) $(BUILD)/obj/members
 $(DSOFORGE): $(call objects_of,$(MAIN)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
+
+$(RUN): $(call objects_of,$(RUN_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
+$(RESULTS): $(call objects_of,$(RESULTS_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK) $(call library_flags,--libs,sqlite3) $(call library_flags,--libs,libmariadb)
 
 $(DROP_IN): driver/cli/config_pynamic.py
 	@install -D $< $@
@@ -240,7 +258,7 @@ install: all
 	@$(foreach page,$(PAGES),$(call copy,644,$(page),$(DOCS)/$(page)))
 
 uninstall:
-	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF))
+	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF) $(RUN) $(RESULTS))
 	rm -f $(call installed,$(MAN_PAGE) $(COMPLETION))
 	@rm -f $(call installed,$(addprefix $(DOCS)/,$(PAGES)))
 	@for folder in $(call installed,lib/dsoforge $(DOCS)/docs $(DOCS)); do \

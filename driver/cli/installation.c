@@ -18,7 +18,11 @@ static bool find_installed(const char *name, const char *remedy, char **path, st
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return fail_errno(error, errno, "cannot find this program through /proc/self/exe");
-    *path = must_format("%s/lib/dsoforge/%s", dirname(dirname(program)), name);
+    // dsoforge lies in bin/, and the programs that it starts among the files that they look for.
+    char *folder = dirname(program);
+    bool is_among_them = strcmp(basename(folder), "dsoforge") == 0;
+    *path = must_format("%s/%s%s", is_among_them ? folder : dirname(folder),
+                        is_among_them ? "" : "lib/dsoforge/", name);
     return access(*path, R_OK) == 0 ||
            fail(error,
                 "cannot read %.800s: %s; keep lib/ beside the bin/ that holds dsoforge, or %s",
@@ -29,6 +33,15 @@ bool installation_find_runtime(struct installation *installation, struct error *
 {
     return find_installed(RUNTIME_LIBRARY, "run make again, with MPICC= naming an MPI compiler",
                           &installation->runtime, error);
+}
+
+bool installation_find_program(const char *command, char **path, struct error *error)
+{
+    char *name = must_format("dsoforge-%s", command);
+    bool found =
+        find_installed(name, "run make again, which says why it leaves a program out", path, error);
+    free(name);
+    return found;
 }
 
 bool installation_find_python(struct installation *installation, const char *command,

@@ -18,6 +18,9 @@ bool installation_find_python(struct installation *installation, const char *com
 // An interpreter as a manifest describes it, which this machine need not have.
 void installation_adopt_python(struct installation *installation, const struct interpreter *python);
 
+// The program behind a command, such as "results". The caller frees `path`, whatever the result.
+bool installation_find_program(const char *command, char **path, struct error *error);
+
 // Whether the build found a Python to describe.
 bool installation_has_python(void);
 

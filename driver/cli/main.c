@@ -1,22 +1,25 @@
-#include "driver/cli/commands.h"
-#include "driver/cli/escape.h"
-#include "driver/cli/signals.h"
+#include "driver/cli/installation.h"
+#include "driver/cli/program.h"
 #include "driver/cli/spelling.h"
 #include "elfgen/base/memory.h"
 #include "elfgen/base/version.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command {
     const char *name, *help;
-    enum status (*run)(char *const *words, struct error *error);
+    enum status (*run)(char *const *words, struct error *error); // NULL: a program of its own
 } commands[] = {
     {"gen", "write a library set from Pynamic's arguments, size targets or a preset", gen_command},
     {"sizes", "measure ELF files, folders, or an executable with all that it loads", sizes_command},
     {"verify", "check a set against its manifest, through libelf and libdwarf", verify_command},
     {"model", "describe a real application in numbers, for gen to make its twin", model_command},
+    {"run", "run a set under MPI, with repeats and statistics, and store the runs", NULL},
+    {"results", "import, list, compare and plot stored runs", NULL},
 };
 
 static enum status print_help(void)
@@ -47,11 +50,30 @@ static enum status refuse_command(const char *word, struct error *error)
     return STATUS_USAGE;
 }
 
+// Such a program has libraries that dsoforge itself is to start without.
+static enum status hand_over(const char *name, char *const *words, struct error *error)
+{
+    char *path = NULL;
+    if (installation_find_program(name, &path, error)) {
+        size_t count = 0;
+        while (words[count])
+            count++;
+        char **arguments = must_calloc(count + 2, sizeof *arguments);
+        arguments[0] = path;
+        memcpy(arguments + 1, words, count * sizeof *arguments);
+        execv(path, arguments);
+        fail_errno(error, errno, "cannot start %s", path);
+        free(arguments);
+    }
+    free(path);
+    return STATUS_FAILED;
+}
+
 static enum status run_command(const char *name, char *const *words, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(words, error);
+            return commands[i].run ? commands[i].run(words, error) : hand_over(name, words, error);
     return refuse_command(name, error);
 }
 
@@ -73,17 +95,5 @@ static enum status run(char *const *words, struct error *error)
 
 int main(int argc, char **argv)
 {
-    struct error error;
-    enum status status = run(argv + (argc > 0), &error);
-    if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        fail(&error, "cannot write to standard output: %s", strerror(errno));
-        status = STATUS_FAILED;
-    }
-    if (status != STATUS_OK) {
-        struct arena arena = {0};
-        fprintf(stderr, "dsoforge: %s\n", escape_for_terminal(&arena, error.message));
-        arena_free(&arena);
-        signals_pass_on();
-    }
-    return (int)status;
+    return program_main(run, argc, argv);
 }

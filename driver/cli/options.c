@@ -103,10 +103,22 @@ static bool store_real(struct parser *parser, struct slot slot, const char *text
                 field_label(slot.field).text, slot.field->least, slot.field->most, text);
 }
 
+static bool store_item(struct parser *parser, struct slot slot, const char *text)
+{
+    struct text_list *list = field_in(slot.field, slot.record);
+    if (list->count == LONGEST_LIST)
+        return fail(parser->error, "%s can be given %d times at most; give fewer",
+                    field_label(slot.field).text, LONGEST_LIST);
+    list->items[list->count++] = text;
+    return true;
+}
+
 static bool store(struct parser *parser, struct slot slot, const char *text)
 {
     if (slot.field->type == FIELD_CHOICE)
         return store_choice(parser, slot, text);
+    if (slot.field->type == FIELD_LIST)
+        return store_item(parser, slot, text);
     if (slot.field->type == FIELD_REAL)
         return store_real(parser, slot, text);
     if (slot.field->type != FIELD_TEXT)

@@ -16,6 +16,14 @@ enum field_type {
     FIELD_CHOICE, // uint64_t: an index into `choices`
     FIELD_FLAG,   // bool
     FIELD_TEXT,   // const char *
+    FIELD_LIST,   // struct text_list: the option may be given several times. Not for JSON
+};
+
+enum { LONGEST_LIST = 64 };
+
+struct text_list {
+    const char *items[LONGEST_LIST];
+    size_t count;
 };
 
 // Where a value may stand on a command line, besides after the field's own option.

@@ -1,0 +1,20 @@
+// One run, as `dsoforge run` writes it and the stores keep it. docs/records.md describes it.
+//
+// A record is a JSON object. Its columns are flat, and absent where unknown. Beside them, "tags"
+// maps names to text, "details" is an object for all that needs no column (the set's spec, the
+// slowest ranks), and "output" is what the job printed.
+#pragma once
+
+#define RECORD_FORMAT "dsoforge-run"
+enum { RECORD_VERSION = 1 };
+
+enum column_type { COLUMN_TEXT, COLUMN_COUNT, COLUMN_REAL };
+
+struct column {
+    const char *name;
+    enum column_type type;
+    const char *help;
+};
+
+// Ends with a row that has no name.
+extern const struct column record_columns[];
