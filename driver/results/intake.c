@@ -1,0 +1,157 @@
+// What every imported record goes through: its types are checked, and it gets an id.
+#include "driver/cli/escape.h"
+#include "driver/results/dates.h"
+#include "driver/results/importers.h"
+#include "driver/results/record.h"
+#include "elfgen/base/random.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_ID = 64 };
+
+static uint64_t digest(const json_t *content)
+{
+    char *text = json_dumps(content, JSON_COMPACT | JSON_SORT_KEYS);
+    uint64_t sum = 0;
+    for (const char *at = text; *at; at++)
+        sum = keyed(sum, (unsigned char)*at);
+    free(text);
+    return sum;
+}
+
+static json_t *id_of(struct intake *intake, const json_t *content, bool take)
+{
+    char key[sizeof "0123456789abcdef"];
+    snprintf(key, sizeof key, "%016" PRIx64, digest(content));
+    json_int_t earlier = json_integer_value(json_object_get(intake->alike, key));
+    if (take)
+        json_object_set_new(intake->alike, key, json_integer(earlier + 1));
+    return earlier ? json_sprintf("%s-%lld", key, (long long)earlier + 1) : json_string(key);
+}
+
+json_t *intake_next_id(struct intake *intake, const json_t *content)
+{
+    return id_of(intake, content, false);
+}
+
+json_t *intake_take_id(struct intake *intake, const json_t *content)
+{
+    return id_of(intake, content, true);
+}
+
+void intake_note(struct intake *intake, size_t line, const char *what)
+{
+    fprintf(stderr, "dsoforge: %s: line %zu: %s\n",
+            escape_for_terminal(&intake->arena, intake->label), line, what);
+}
+
+// Numbers take the column's own type, so that 2 and 2.0 give the same id. NULL if it has another.
+static json_t *typed_value(enum column_type type, json_t *value)
+{
+    if (type == COLUMN_TEXT)
+        return json_is_string(value) ? json_incref(value) : NULL;
+    double number = json_number_value(value);
+    if (!json_is_number(value) || number < 0)
+        return NULL;
+    if (type == COLUMN_REAL)
+        return json_real(number);
+    if (json_is_integer(value))
+        return json_incref(value);
+    return number == floor(number) && number < 0x1p63 ? json_integer((json_int_t)number) : NULL;
+}
+
+static bool take_value(json_t *record, const char *key, enum column_type type, json_t *value,
+                       struct error *error)
+{
+    static const char *const wanted[] = {
+        [COLUMN_TEXT] = "text in quotes",
+        [COLUMN_COUNT] = "a whole number, 0 or more",
+        [COLUMN_REAL] = "a number, 0 or more",
+    };
+    json_t *typed = typed_value(type, value);
+    if (!typed)
+        return fail(error, "\"%.200s\" must be %s", key, wanted[type]);
+    json_object_set_new(record, key, typed);
+    return true;
+}
+
+static bool take_tags(json_t *record, json_t *given, struct error *error)
+{
+    if (!json_is_object(given))
+        return fail(error, "\"tags\" must be an object, such as {\"site\": \"home\"}");
+    const char *name;
+    json_t *value;
+    json_object_foreach(given, name, value) if (!*name || !json_is_string(value)) return fail(
+        error, "the tag \"%.200s\" must have a name, and text in quotes", name);
+    json_object_update(json_object_get(record, "tags"), given);
+    return true;
+}
+
+static bool take_key(json_t *record, const char *key, json_t *value, struct error *error)
+{
+    if (json_is_null(value) || strcmp(key, "format") == 0 || strcmp(key, "format_version") == 0)
+        return true;
+    for (const struct column *column = record_columns; column->name; column++)
+        if (strcmp(key, column->name) == 0)
+            return take_value(record, key, column->type, value, error);
+    if (strcmp(key, "output") == 0)
+        return take_value(record, key, COLUMN_TEXT, value, error);
+    if (strcmp(key, "tags") == 0)
+        return take_tags(record, value, error);
+    json_t *details = json_object_get(record, "details");
+    if (strcmp(key, "details") == 0)
+        return json_object_update(details, value) == 0 ||
+               fail(error, "\"details\" must be an object");
+    if (!json_object_get(details, key))
+        json_object_set(details, key, value);
+    return true;
+}
+
+static bool settle_status(json_t *record, struct error *error)
+{
+    static const char *const known[] = {"complete", "failed", "timeout", "incomplete"};
+    const char *status = json_string_value(json_object_get(record, "status"));
+    if (!status) {
+        bool timed = json_object_get(record, "import") || json_object_get(record, "visit") ||
+                     json_object_get(record, "execution");
+        json_object_set_new(record, "status", json_string(timed ? "complete" : "incomplete"));
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(status, known[i]) == 0)
+            return true;
+    return fail(error, "the status '%.200s' must be complete, failed, timeout or incomplete",
+                status);
+}
+
+static bool settle_date(json_t *record, struct error *error)
+{
+    json_t *date = json_object_get(record, "date");
+    struct date_text iso;
+    if (date && !date_to_iso(json_string_value(date), &iso, error))
+        return false;
+    if (date)
+        json_object_set_new(record, "date", json_string(iso.text));
+    return true;
+}
+
+static bool settle_id(struct intake *intake, json_t *record, struct error *error)
+{
+    size_t length = json_string_length(json_object_get(record, "id"));
+    if (!length)
+        json_object_set_new(record, "id", intake_take_id(intake, record));
+    return length <= LONGEST_ID ||
+           fail(error, "the id is over %d bytes; shorten it, or leave it out", LONGEST_ID);
+}
+
+bool intake_add(struct intake *intake, json_t *record, struct error *error)
+{
+    json_t *kept = json_pack("{s{} s{}}", "tags", "details"), *value;
+    json_array_append_new(intake->records, kept);
+    const char *key;
+    json_object_foreach(record, key, value) if (!take_key(kept, key, value, error)) return false;
+    return settle_status(kept, error) && settle_date(kept, error) && settle_id(intake, kept, error);
+}
