@@ -8,6 +8,7 @@
 #   make dist     a tarball of the last commit          make clean
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
+#   CHART_JS=FILE               chart.min.js of Chart.js 3, for results report
 #   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
 #   FUZZ_SECONDS=, FUZZ=        the time for each fuzz target (30), and which to run (all)
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
@@ -74,12 +75,17 @@ endif
 ifndef MPIEXEC
 MPIEXEC := $(if $(findstring mpicc,$(MPICC)),$(subst mpicc,mpiexec,$(firstword $(MPICC))),mpiexec)
 endif
+ifndef CHART_JS
+CHART_JS := $(or $(call built_with,path,$(BUILD)/obj/chart.flags), \
+                 /usr/share/javascript/chart.js/chart.min.js)
+endif
 
 NO_PYTHON := $(shell $(PYTHON) pyglue/probe.py 2>&1 >/dev/null | tail -n 1)
 NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
                   echo '$(MPICC) is missing or cannot find mpi.h')
 
 NO_SQLITE := $(shell pkg-config --exists sqlite3 || echo 'pkg-config does not find sqlite3')
+NO_CHART_JS = $(if $(shell test -s $(call quote,$(CHART_JS)) || echo no),$(CHART_JS) is missing)
 
 MPI_COMPILER := $(strip $(shell command -v $(firstword $(MPICC))) $(wordlist 2,99,$(MPICC)))
 MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
@@ -160,6 +166,7 @@ all: $(PRODUCTS)
 	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
 	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
+	$(if $(NO_CHART_JS),$(call left_out,results report,$(NO_CHART_JS),CHART_JS=))
 
 $(BUILD)/obj/tool.flags: always
 	$(call remember,echo $(call quote,$(CC) $(TOOL_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS)))
@@ -170,6 +177,12 @@ $(BUILD)/obj/runtime.flags: always
 
 $(BUILD)/obj/members: always
 	$(call remember,echo $(CORE))
+
+$(BUILD)/obj/chart.flags: always
+	$(call remember,echo path=$(call quote,$(CHART_JS)))
+
+$(BUILD)/obj/chart.min.js: $(BUILD)/obj/chart.flags always
+	$(call remember,cat $(if $(NO_CHART_JS),/dev/null,$(call quote,$(CHART_JS))))
 
 $(PYTHON_CONF): always
 	$(call remember,$(PYTHON) pyglue/probe.py)
@@ -186,6 +199,8 @@ $(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
 $(BUILD)/obj/pyglue/script.o: pyglue/driver.py
 $(BUILD)/obj/pyglue/interpreter.o: pyglue/probe.py
 $(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py
+$(BUILD)/obj/driver/results/report_page.o: $(wildcard driver/results/page/*) $(BUILD)/obj/chart.min.js
+$(BUILD)/obj/driver/results/report_page.o: private TOOL_FLAGS += -Wa,-I$(BUILD)/obj
 
 # Appended, not replaced by name: files in different folders may share one.
 $(ARCHIVE): $(call objects_of,$(CORE)) $(BUILD)/obj/members

@@ -1,0 +1,43 @@
+// The data. A run is an index into each field's values, where null means absent.
+"use strict";
+
+const report = JSON.parse(byId("data").textContent);
+const allRuns = Array.from({length: report.runs}, (_, run) => run);
+
+const PHASES = ["startup", "import", "visit"];
+const TIMES = [...PHASES, "execution"];
+
+// Only if nothing is lost, so that the tags "1.1" and "1.10" stay distinct.
+const readsAsNumber = word => Number.isFinite(Number(word)) && String(Number(word)) === word;
+
+function decodeField({name, kind, help = "", values, words}) {
+    const numeric = !words || (kind === "tag" && words.every(readsAsNumber));
+    const meanings = words && numeric ? words.map(Number) : words;
+    return {
+        name: kind === "tag" ? `tag.${name}` : name,
+        kind,
+        numeric,
+        unit: ["seconds", "bytes"].find(unit => help.startsWith(unit)),
+        values: words ? values.map(index => index === null ? null : meanings[index]) : values,
+    };
+}
+
+const fields = new Map(report.fields.map(decodeField).map(field => [field.name, field]));
+const fieldsNamed = names => names.map(name => fields.get(name));
+const isKnown = (field, runs) => runs.some(run => field.values[run] !== null);
+const knownFields = [...fields.values()].filter(field => isKnown(field, allRuns));
+
+function varies(field, runs) {
+    return runs.some(run => field.values[run] !== field.values[runs[0]]);
+}
+
+// Absent values come last.
+function ascending(a, b) {
+    return (a === null) - (b === null) || (a > b) - (a < b);
+}
+
+function distinctValues(field, runs) {
+    const values = new Set(runs.map(run => field.values[run]));
+    values.delete(null);
+    return [...values].sort(ascending);
+}
