@@ -2,6 +2,7 @@
 "use strict";
 
 const MOST_SERIES = COLOURS.length, MOST_BARS = 40, MOST_POINTS = 1000, MOST_PIES = 6;
+const NO_GRID = {grid: {display: false}};
 const SPREAD_NOTE = "Mean ± one standard deviation.";
 
 const namesOf = ys => ys.map(y => y.name).join(", ");
@@ -12,7 +13,7 @@ const meanOf = (field, runs) => summarise(field, runs)?.mean ?? null;
 // The first few, with a word in `notes` if that is not all.
 function firstOf(items, most, noun, notes) {
     if (items.length > most)
-        notes.push(`Only ${most} of ${formatNumber(items.length)} ${noun} are shown: add a filter.`);
+        notes.push(`Only ${most} of ${formatNumber(items.length)} ${noun} fit: add a filter.`);
     return items.slice(0, most);
 }
 
@@ -124,7 +125,7 @@ function barFigures(view) {
         data: {labels: places.map(place => shortened(formatValue(x, place), 32)), datasets},
         options: {
             parsing: false,
-            scales: {x: axis(x.name, {grid: {display: false}}), y: valueAxis(scale.title, datasets)},
+            scales: {x: axis(x.name, NO_GRID), y: valueAxis(scale.title, datasets)},
         },
     }];
 }
@@ -141,7 +142,7 @@ function pie(title, slices, notes) {
     const data = drawable.map(({mean}) => mean);
     return {
         title,
-        notes: ["Means.", ...notes, absent.length && `Absent or not positive: ${absent.join("; ")}.`],
+        notes: ["Means.", ...notes, absent.length && `No share: ${absent.join("; ")}.`],
         type: "pie",
         data: {
             labels: drawable.map(({label, y, mean}) => `${label}: ${formatValue(y, mean)}`),

@@ -11,19 +11,22 @@ const TIMES = [...PHASES, "execution"];
 const readsAsNumber = word => Number.isFinite(Number(word)) && String(Number(word)) === word;
 
 function decodeField({name, kind, help = "", values, words}) {
-    const numeric = !words || (kind === "tag" && words.every(readsAsNumber));
-    const meanings = words && numeric ? words.map(Number) : words;
+    const coded = words.length > 0;
+    const numeric = !coded || (kind === "tag" && words.every(readsAsNumber));
+    const meanings = numeric ? words.map(Number) : words;
     return {
         name: kind === "tag" ? `tag.${name}` : name,
         kind,
         numeric,
         unit: ["seconds", "bytes"].find(unit => help.startsWith(unit)),
-        values: words ? values.map(index => index === null ? null : meanings[index]) : values,
+        values: coded ? values.map(index => index === null ? null : meanings[index]) : values,
     };
 }
 
 const fields = new Map(report.fields.map(decodeField).map(field => [field.name, field]));
 const fieldsNamed = names => names.map(name => fields.get(name));
+// Without those that a derived field has replaced: "total" may have become a time.
+const columnsNamed = names => fieldsNamed(names).filter(field => field.kind === "column");
 const isKnown = (field, runs) => runs.some(run => field.values[run] !== null);
 const knownFields = [...fields.values()].filter(field => isKnown(field, allRuns));
 

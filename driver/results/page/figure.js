@@ -17,8 +17,8 @@ Chart.defaults.plugins.legend.position = "bottom";
 Object.assign(Chart.defaults.plugins.legend.labels, {usePointStyle: true, boxHeight: 7});
 
 function styleOf(index) {
-    const colour = COLOURS[index % COLOURS.length];
-    return {borderColor: colour, backgroundColor: colour, pointStyle: SHAPES[index % SHAPES.length]};
+    const colour = COLOURS[index % COLOURS.length], pointStyle = SHAPES[index % SHAPES.length];
+    return {borderColor: colour, backgroundColor: colour, pointStyle};
 }
 
 // A canvas is transparent, and a PNG of it would be unreadable on a dark slide.

@@ -6,7 +6,7 @@ const CONDITIONS = ["mode", "cache", "set", "import_only", "libraries", "total",
 const MOST_TAG_VALUES = 12; // beyond this a tag is more likely a job's number than a condition
 
 const tags = knownFields.filter(field => field.kind === "tag");
-const conditions = [...fieldsNamed(CONDITIONS), ...tags];
+const conditions = [...columnsNamed(CONDITIONS), ...tags];
 
 // The conditions that are ignored, with a warning. The reader changes them.
 const pooled = new Set(tags.filter(tag => distinctValues(tag, allRuns).length > MOST_TAG_VALUES));

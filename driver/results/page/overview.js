@@ -1,7 +1,8 @@
 // The charts that the page opens on.
 "use strict";
 
-const SIZES = ["text", "data", "debug", "symtab", "strtab", "total"];
+const SIZES = columnsNamed(["text", "data", "debug", "symtab", "strtab", "total"])
+                  .map(size => size.name);
 const MOST_SETS = 3;
 
 function scalingFigures(runs) {
@@ -37,7 +38,7 @@ function phaseFigures(runs) {
         pointStyle: "rect",
         maxBarThickness: 40,
     }));
-    const scales = {x: axis("time (s)", {stacked: true}), y: {stacked: true, grid: {display: false}}};
+    const scales = {x: axis("time (s)", {stacked: true}), y: {stacked: true, ...NO_GRID}};
     return [{
         title: `phases by mode, at ${describeValue(fields.get("ranks"), scale.ranks)}`,
         notes,
@@ -66,7 +67,7 @@ function sizeFigure(run, notes) {
     const datasets = [dataset("actual", actual, "#1f3a56")];
     if (aimed)
         datasets.push(dataset("target", targets, "#b0cbe3"));
-    const x = {grid: {display: false}, ticks: {maxRotation: 0, autoSkip: false, font: {size: 11}}};
+    const x = {...NO_GRID, ticks: {maxRotation: 0, autoSkip: false, font: {size: 11}}};
     return {
         title: `sizes${aimed ? " against targets" : ""}, ${describeValue(set, set.values[run])}`,
         notes: [aimed ? "Percentages are of the target." : "No targets are recorded.", ...notes],

@@ -42,7 +42,7 @@ const spreadColumn = field => ({
 function statisticsTable(runs) {
     const ranks = fields.get("ranks"), keys = [...separators(runs, ranks), ranks];
     const derived = knownFields.filter(field => field.kind === "derived" && field.numeric);
-    const measures = [...fieldsNamed(TIMES), ...derived].filter(field => isKnown(field, runs));
+    const measures = [...columnsNamed(TIMES), ...derived].filter(field => isKnown(field, runs));
     const columns = [...keys.map(keyColumn), countColumn, ...measures.map(spreadColumn)];
     return [...table(columns, partition(keys, runs)),
             note("Sample standard deviation, of complete runs. A dash means not measured; " +
@@ -65,9 +65,10 @@ function listValues(field, runs) {
 }
 
 function provenance(runs) {
-    return [...fieldsNamed(PROVENANCE), ...tags]
+    return [...columnsNamed(PROVENANCE), ...tags]
         .filter(field => isKnown(field, runs))
-        .flatMap(field => [element("dt", {}, field.name), element("dd", {}, listValues(field, runs))]);
+        .flatMap(field => [element("dt", {}, field.name),
+                           element("dd", {}, listValues(field, runs))]);
 }
 
 function summary({selected, complete, others}) {
@@ -75,7 +76,7 @@ function summary({selected, complete, others}) {
     const left = splitBy(fields.get("status"), others).map(
         part => `${formatNumber(part.length)} ${fields.get("status").values[part[0]]}`);
     const hidden = allRuns.length - selected.length;
-    const shared = fieldsNamed(["libraries", "total", "cache", "file_system"])
+    const shared = columnsNamed(["libraries", "total", "cache", "file_system"])
                        .filter(field => isKnown(field, complete) && !varies(field, complete))
                        .map(field => describeValue(field, field.values[complete[0]]));
     return [
