@@ -4,7 +4,8 @@
 
 #include "elfgen/base/error.h"
 
-enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+// The last is no error, but the verdict of `results compare`.
+enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_SLOWER };
 
 enum status gen_command(char *const *words, struct error *error);
 enum status model_command(char *const *words, struct error *error);

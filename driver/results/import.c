@@ -55,7 +55,7 @@ static bool import_text(struct intake *intake, const char *text, struct error *e
 {
     if (looks_like_json(text))
         return import_json(intake, text, error);
-    return fail(error, "it holds no run records");
+    return looks_like_csv(text) ? import_csv(intake, text, error) : import_log(intake, text, error);
 }
 
 static bool read_file(const char *path, json_t *records, struct error *error)

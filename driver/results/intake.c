@@ -3,14 +3,13 @@
 #include "driver/results/dates.h"
 #include "driver/results/importers.h"
 #include "driver/results/record.h"
+#include "driver/results/schema.h"
 #include "elfgen/base/random.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LONGEST_ID = 64 };
 
 static uint64_t digest(const json_t *content)
 {
@@ -82,10 +81,11 @@ static bool take_tags(json_t *record, json_t *given, struct error *error)
 {
     if (!json_is_object(given))
         return fail(error, "\"tags\" must be an object, such as {\"site\": \"home\"}");
-    const char *name;
-    json_t *value;
-    json_object_foreach(given, name, value) if (!*name || !json_is_string(value)) return fail(
-        error, "the tag \"%.200s\" must have a name, and text in quotes", name);
+    for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at)) {
+        const char *name = json_object_iter_key(at);
+        if (!*name || !json_is_string(json_object_iter_value(at)))
+            return fail(error, "the tag \"%.200s\" must have a name, and text in quotes", name);
+    }
     json_object_update(json_object_get(record, "tags"), given);
     return true;
 }
@@ -149,9 +149,10 @@ static bool settle_id(struct intake *intake, json_t *record, struct error *error
 
 bool intake_add(struct intake *intake, json_t *record, struct error *error)
 {
-    json_t *kept = json_pack("{s{} s{}}", "tags", "details"), *value;
+    json_t *kept = json_pack("{s{} s{}}", "tags", "details");
     json_array_append_new(intake->records, kept);
-    const char *key;
-    json_object_foreach(record, key, value) if (!take_key(kept, key, value, error)) return false;
+    for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at))
+        if (!take_key(kept, json_object_iter_key(at), json_object_iter_value(at), error))
+            return false;
     return settle_status(kept, error) && settle_date(kept, error) && settle_id(intake, kept, error);
 }

@@ -14,6 +14,8 @@ static const struct command {
     enum status (*run)(char *const *words, struct error *error);
 } commands[] = {
     {"import", "add run records, CSV files or Pynamic's logs to a store", import_command},
+    {"compare", "give the ratios of two sets of runs, and check for a regression", compare_command},
+    {"report", "write a page of charts that opens offline", report_command},
 };
 
 static enum status print_help(void)

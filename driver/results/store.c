@@ -1,6 +1,7 @@
 // Adds records to a store. selection.c reads them.
 #include "driver/results/store.h"
 
+#include "driver/results/replaced.h"
 #include "driver/results/schema.h"
 
 #include <stdlib.h>
@@ -143,7 +144,8 @@ static bool add_records(struct writer *writer, const json_t *records, size_t *ad
             return false;
         count++;
     }
-    if (!database_execute(&writer->database, "COMMIT", error))
+    if (!remove_replaced(&writer->database, records, error) ||
+        !database_execute(&writer->database, "COMMIT", error))
         return false;
     *added = count;
     return true;

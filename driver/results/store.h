@@ -10,7 +10,7 @@
 const char *default_store(void);
 
 // Adds an array of whole records, all or none, and makes the store if need be. Records whose id is
-// there already are passed over, and not counted in `added`.
+// there already are passed over, and not counted in `added`. See also replaced.h.
 bool store_add(const char *store, const json_t *records, size_t *added, struct error *error);
 
 struct selection {
