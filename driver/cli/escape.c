@@ -31,10 +31,20 @@ json_t *escape_for_json(struct arena *arena, const char *text)
     return string ? string : json_string(escape_bytes(arena, text, is_beyond_ascii));
 }
 
+static bool needs_guard(const char *text)
+{
+    return *text && strchr("=+-@'\t\r\n 0123456789", *text);
+}
+
+const char *csv_unguarded(const char *text)
+{
+    return text + (*text == '\'' && needs_guard(text + 1));
+}
+
 void print_csv_text(FILE *out, const char *text)
 {
     fputc('"', out);
-    if (*text && strchr("=+-@'\t\r\n 0123456789", *text))
+    if (needs_guard(text))
         fputc('\'', out);
     for (; *text; text++) {
         if (*text == '"')

@@ -14,3 +14,6 @@ json_t *escape_for_json(struct arena *arena, const char *text);
 
 // One field of RFC 4180. An apostrophe leads what a spreadsheet would take for a formula or number.
 void print_csv_text(FILE *out, const char *text);
+
+// A field's text without that apostrophe.
+const char *csv_unguarded(const char *text);

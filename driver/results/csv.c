@@ -1,5 +1,6 @@
 #include "driver/results/csv.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,4 +95,19 @@ char csv_decimal_mark(const char *text)
     double number;
     bool point = csv_number(text, '.', &number), comma = csv_number(text, ',', &number);
     return point == comma ? '\0' : point ? '.' : ',';
+}
+
+char *csv_lowered(struct arena *arena, const char *text)
+{
+    char *copy = arena_join(arena, text, "");
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
+}
+
+bool csv_is_among(const char *text, const char *const *words)
+{
+    while (*words && strcasecmp(text, *words) != 0)
+        words++;
+    return *words;
 }

@@ -26,3 +26,10 @@ char csv_decimal_mark(const char *text);
 
 // A number with that decimal mark, whose thousands may be grouped. False for any other text.
 bool csv_number(const char *text, char mark, double *number);
+
+char *csv_lowered(struct arena *arena, const char *text);
+
+// In any letter case. `words` ends with NULL.
+bool csv_is_among(const char *text, const char *const *words);
+
+#define CSV_IS_AMONG(text, ...) csv_is_among(text, (const char *const[]){__VA_ARGS__, NULL})
