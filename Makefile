@@ -85,6 +85,7 @@ NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
                   echo '$(MPICC) is missing or cannot find mpi.h')
 
 NO_SQLITE := $(shell pkg-config --exists sqlite3 || echo 'pkg-config does not find sqlite3')
+NO_MARIADB := $(shell pkg-config --exists libmariadb || echo 'pkg-config does not find libmariadb')
 NO_CHART_JS = $(if $(shell test -s $(call quote,$(CHART_JS)) || echo no),$(CHART_JS) is missing)
 
 MPI_COMPILER := $(strip $(shell command -v $(firstword $(MPICC))) $(wordlist 2,99,$(MPICC)))
@@ -107,6 +108,7 @@ LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
 
 CFLAGS ?= -O2 -g
 LANGUAGE := -I. -D_GNU_SOURCE -std=c11 -pthread -Wall -Wextra $(LIBRARY_CFLAGS) $(CPPFLAGS)
+LANGUAGE += $(if $(NO_MARIADB),-DWITHOUT_MARIADB)
 COMMON_FLAGS := $(LANGUAGE) $(CFLAGS) $(if $(filter 1,$(WERROR)),-Werror)
 TOOL_FLAGS := $(COMMON_FLAGS)
 RUNTIME_FLAGS := $(COMMON_FLAGS) -fPIC -fvisibility=hidden
@@ -130,7 +132,7 @@ CORE := $(filter-out $(MAIN), \
             $(call files_under,elfgen dwarfgen pyglue $(addprefix driver/,cli plan build model),*.c))
 RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
 RUN_SOURCES := $(wildcard driver/run/*.c)
-RESULTS_SOURCES := $(wildcard driver/results/*.c)
+RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
@@ -166,6 +168,7 @@ all: $(PRODUCTS)
 	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
 	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
+	$(if $(NO_MARIADB),$(call left_out,stores on MariaDB and MySQL,$(NO_MARIADB),PKG_CONFIG_PATH=))
 	$(if $(NO_CHART_JS),$(call left_out,results report,$(NO_CHART_JS),CHART_JS=))
 
 $(BUILD)/obj/tool.flags: always
@@ -198,7 +201,7 @@ $(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
 # The compiler's dependency files do not list what EMBED_TEXT takes in.
 $(BUILD)/obj/pyglue/script.o: pyglue/driver.py
 $(BUILD)/obj/pyglue/interpreter.o: pyglue/probe.py
-$(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py
+$(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py driver/mpi/record.py
 $(BUILD)/obj/driver/results/report_page.o: $(wildcard driver/results/page/*) $(BUILD)/obj/chart.min.js
 $(BUILD)/obj/driver/results/report_page.o: private TOOL_FLAGS += -Wa,-I$(BUILD)/obj
 
@@ -253,7 +256,7 @@ VERSION = $(shell sed -n 's/.*define DSOFORGE_VERSION "\(.*\)"/\1/p' elfgen/base
 MAN_PAGE := share/man/man1/dsoforge.1
 COMPLETION := share/bash-completion/completions/dsoforge
 DOCS := share/doc/dsoforge
-PAGES := README.md LICENSE $(wildcard docs/*.md)
+PAGES := README.md LICENSE $(wildcard docs/*.md docs/*.png)
 
 # Paths below the prefix, as words for the shell.
 installed = $(foreach path,$(1:$(BUILD)/%=%),$(call quote,$(DESTDIR)$(PREFIX)/$(path)))

@@ -16,9 +16,14 @@ if TYPE_CHECKING:
     from typing import Any, Callable, NoReturn
 
     Action = Callable[[], Any]
+    Operation = Callable[[Any, Any], Any]
+    Times = dict[str, tuple[float, float]]  # of each phase: this rank's, and the job's
 
 # The innermost launcher first: mpiexec may itself have been started by srun.
 LAUNCHER_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+
+# What `dsoforge run` wants of this launch. docs/run.md lists the words.
+ORDERS = os.environ.get("DSOFORGE_RUN", "").split(",")
 
 JULIA_SIDE = 400
 JULIA_CONSTANT = complex(-0.4, 0.6)
@@ -44,6 +49,10 @@ class SerialJob:
     def gather(self, value: Any) -> Any:
         """Every rank's value in a list, on rank 0."""
         return [value]
+
+    def fold(self, value: Any, operation: Operation) -> Any:
+        """Every rank's value combined, on rank 0, which does not have to hold them all."""
+        return value
 
     def abort(self) -> NoReturn:
         sys.exit(1)
@@ -82,6 +91,9 @@ class BuiltinJob(SerialJob):
     def gather(self, value: Any) -> Any:
         return self.mpi.gather([value])
 
+    def fold(self, value: Any, operation: Operation) -> Any:
+        return self.mpi.fold(value, operation)
+
     def watch(self, activity: str, action: Action) -> Action:
         call_watched = self.mpi.call_watched
         return lambda: call_watched(activity, action)
@@ -101,6 +113,9 @@ class Mpi4pyJob(SerialJob):
 
     def gather(self, value: Any) -> Any:
         return self.world.gather(value)
+
+    def fold(self, value: Any, operation: Operation) -> Any:
+        return self.world.reduce(value, operation)
 
     def abort(self) -> NoReturn:
         if self.size > 1:
@@ -195,13 +210,13 @@ def check_checksums(job: SerialJob, checksums: dict[str, int], results: list[int
         for (name, expected), result in zip(checksums.items(), results)
         if result != expected
     ]
-    findings = job.gather((job.rank, len(wrong), wrong[0]) if wrong else None)
-    failed = [finding for finding in findings or [] if finding]
-    if failed:
-        rank, count, first = failed[0]
+    own = (1, (job.rank, len(wrong), wrong[0])) if wrong else (0, None)
+    findings = job.fold(own, lambda a, b: (a[0] + b[0], a[1] or b[1]))
+    if job.rank == 0 and findings[0]:
+        failed, (rank, count, first) = findings
         raise Failure(
             f"{first}, on rank {rank} ({count} of {len(checksums)} modules there, "
-            f"{len(failed)} of {job.size} ranks): a call reached the wrong function; "
+            f"{failed} of {job.size} ranks): a call reached the wrong function; "
             "check for damaged files, and for LD_PRELOAD or LD_LIBRARY_PATH naming another set"
         )
 
@@ -237,52 +252,70 @@ def check_julia(picture: bytes) -> None:
         raise Failure("the gathered fractal is wrong: MPI lost or changed data; check the network")
 
 
-def test_modules(job: SerialJob, checksums: dict[str, int], lazy: set[str]) -> dict[str, float]:
+def test_modules(job: SerialJob, checksums: dict[str, int], lazy: set[str]) -> Times:
     modules = list(checksums)
     job.say("Pynamic: driver beginning... now importing modules")
     _, own_import, job_import = timed(job, import_steps(modules, lazy))
-    job.say("Pynamic: driver finished importing all modules... visiting all module functions")
-    results, own_visit, job_visit = timed(job, visit_steps(modules))
-    check_checksums(job, checksums, results[1:-1])
-    job.say(f"Pynamic: module import time = {job_import:.6f} secs")
-    job.say(f"Pynamic: module visit time = {job_visit:.6f} secs")
+    times = {"import": (own_import, job_import)}
+    if "import-only" in ORDERS:
+        job.say("Pynamic: driver finished importing all modules..")
+    else:
+        job.say("Pynamic: driver finished importing all modules... visiting all module functions")
+        results, own_visit, job_visit = timed(job, visit_steps(modules))
+        check_checksums(job, checksums, results[1:-1])
+        times["visit"] = own_visit, job_visit
+    for phase, (_, seconds) in times.items():
+        job.say(f"Pynamic: module {phase} time = {seconds:.6f} secs")
     job.say("Pynamic: module test passed!\n")
-    return {"import": own_import, "visit": own_visit}
+    return times
 
 
-def test_mpi(job: SerialJob) -> dict[str, float]:
+def test_mpi(job: SerialJob) -> Times:
     job.say("Pynamic: testing mpi capability...\n")
     [strips], own_time, job_time = timed(job, {"computing the fractal": lambda: julia_strips(job)})
     if job.rank == 0:
         check_julia(b"".join(strips))
     job.say(f"Pynamic: fractal mpi time = {job_time:.6f} secs")
     job.say("Pynamic: mpi test passed!\n")
-    return {"fractal": own_time}
+    return {"fractal": (own_time, job_time)}
 
 
-def report_spread(job: SerialJob, own_times: dict[str, float]) -> None:
-    ranks = job.gather(own_times)
-    for phase in own_times if job.rank == 0 else ():
-        times = [rank[phase] for rank in ranks if phase in rank]
+def join_spreads(a: Any, b: Any) -> Any:
+    """Of each phase: the least, the sum, the most and the count. A rank may lack a phase."""
+    joined = {**a, **b}
+    for phase in a.keys() & b.keys():
+        least, total, most, count = zip(a[phase], b[phase])
+        joined[phase] = min(least), sum(total), max(most), sum(count)
+    return joined
+
+
+def report_spread(job: SerialJob, times: Times) -> None:
+    own_spreads = {phase: (own, own, own, 1) for phase, (own, _) in times.items()}
+    spreads = job.fold(own_spreads, join_spreads)
+    for phase in times if job.rank == 0 else ():
+        least, total, most, count = spreads[phase]
         job.say(
-            f"dsoforge: {phase:<7} min {min(times):.6f} mean {sum(times) / len(times):.6f} "
-            f"max {max(times):.6f} secs over {len(times)} rank{'s' * (len(times) > 1)}"
+            f"dsoforge: {phase:<7} min {least:.6f} mean {total / count:.6f} "
+            f"max {most:.6f} secs over {count} rank{'s' * (count > 1)}"
         )
 
 
 def benchmark(job: SerialJob, checksums: dict[str, int], lazy: set[str], began: float) -> None:
     launched = launch_time(sys.argv[1:])
-    own_times = {}
+    times: Times = {}
     job.say("Pynamic: Version 1.3.3")
     job.say(f"Pynamic: run on {time.strftime('%m/%d/%y %H:%M:%S')} with {job.size} MPI tasks\n")
     if launched is not None:
         # A node's clock may be behind the launcher's, and parsers would drop the minus sign.
-        own_times["startup"] = max(began - launched, 0.0)
-        job.say(f"Pynamic: startup time = {own_times['startup']:.6f} secs")
-    own_times.update(test_modules(job, checksums, lazy))
-    if job.has_mpi:
-        own_times.update(test_mpi(job))
-    report_spread(job, own_times)
+        startup = max(began - launched, 0.0)
+        times["startup"] = startup, startup
+        job.say(f"Pynamic: startup time = {startup:.6f} secs")
+    times.update(test_modules(job, checksums, lazy))
+    if job.has_mpi and "import-only" not in ORDERS:
+        times.update(test_mpi(job))
+    report_spread(job, times)
+    if "report" in ORDERS:
+        __import__("_record").report(times)
 
 
 def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, int],
@@ -297,6 +330,9 @@ def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, i
     try:
         check_launcher(job)
         check_layout(free_threaded)
+        if "survey" in ORDERS:
+            __import__("_record").survey(folder, os.environ["DSOFORGE_PROGRAM"], "drop" in ORDERS)
+            return
         benchmark(job, checksums, set(lazy), began)
         job.say(f"dsoforge: this set was made by dsoforge {version}, not by Pynamic")
         job.say(f"dsoforge: ran on Python {sys.version.split()[0]} with {job.kind}")

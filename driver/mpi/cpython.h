@@ -39,7 +39,7 @@ typedef struct {
 } PyModuleDef_Body;
 
 extern PyObject PyBaseObject_Type;
-extern PyObject *PyExc_OverflowError;
+extern PyObject *PyExc_OSError, *PyExc_OverflowError;
 
 int Py_BytesMain(int argc, char **argv);
 void Py_DecRef(PyObject *object);
@@ -52,6 +52,7 @@ ssize_t PyBytes_Size(PyObject *bytes);
 int PyDict_SetItemString(PyObject *dictionary, const char *key, PyObject *value);
 PyObject *PyErr_Format(PyObject *exception, const char *format, ...);
 PyObject *PyErr_NoMemory(void);
+PyObject *PyErr_SetFromErrno(PyObject *exception);
 PyObject *PyEval_EvalCode(PyObject *code, PyObject *globals, PyObject *locals);
 PyObject *PyEval_GetBuiltins(void);
 int PyImport_AppendInittab(const char *name, void *(*init)(void));

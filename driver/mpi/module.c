@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 EMBED_TEXT(mpi_source, "driver/mpi/mpi.py");
+EMBED_TEXT(record_source, "driver/mpi/record.py");
 
 enum { HEADER_SIZE_WITH_GIL = 2 * sizeof(void *) }; // a reference count and a type
 
@@ -44,17 +45,27 @@ static PyObject *define_module(const char *name, PyMethodDef *methods, int (*exe
     return PyModuleDef_Init(object);
 }
 
-static int execute_mpi_source(PyObject *module)
+static int execute_source(PyObject *module, const char *source, const char *name)
 {
     PyObject *globals = PyModule_GetDict(module);
     if (PyDict_SetItemString(globals, "__builtins__", PyEval_GetBuiltins()) != 0)
         return -1;
-    PyObject *code = Py_CompileString(mpi_source, "<built-in mpi>", Py_file_input);
+    PyObject *code = Py_CompileString(source, name, Py_file_input);
     PyObject *result = code ? PyEval_EvalCode(code, globals, globals) : NULL;
     int status = result ? 0 : -1;
     Py_DecRef(result);
     Py_DecRef(code);
     return status;
+}
+
+static int execute_mpi_source(PyObject *module)
+{
+    return execute_source(module, mpi_source, "<built-in mpi>");
+}
+
+static int execute_record_source(PyObject *module)
+{
+    return execute_source(module, record_source, "<built-in _record>");
 }
 
 static void *define_primitives(void)
@@ -67,8 +78,14 @@ static void *define_mpi(void)
     return define_module("mpi", NULL, execute_mpi_source);
 }
 
+static void *define_record(void)
+{
+    return define_module("_record", NULL, execute_record_source);
+}
+
 const struct builtin_module mpi_modules[] = {
     {"_mpi", define_primitives},
     {"mpi", define_mpi},
+    {"_record", define_record},
     {0},
 };

@@ -1,4 +1,4 @@
-// The built-in modules `mpi`, written in Python, and `_mpi` beneath it.
+// The built-in modules `mpi` and `_record`, written in Python, and `_mpi` beneath them.
 #pragma once
 
 #include "driver/mpi/runtime.h"

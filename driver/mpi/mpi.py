@@ -100,6 +100,21 @@ def reduce(message: Any, operation: Operation = SUM, root: int = 0) -> Any:
     return None if messages is None else functools.reduce(operation, messages)
 
 
+def fold(message: Any, operation: Operation = SUM) -> Any:
+    """As reduce to rank 0, for an associative operation: up a tree, two messages at a time."""
+    import pickle
+
+    step = 1
+    while step < size:
+        if rank & step:
+            _mpi.send(pickle.dumps(message), rank - step)
+            return None
+        if rank + step < size:
+            message = operation(message, pickle.loads(_mpi.receive(rank + step)))
+        step *= 2
+    return message
+
+
 def allreduce(message: Any, operation: Operation = SUM) -> Any:
     """As reduce, on every rank."""
     return bcast(reduce(message, operation))

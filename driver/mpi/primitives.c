@@ -7,7 +7,10 @@
 
 #include <limits.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static PyObject *none(void)
 {
@@ -98,6 +101,93 @@ static PyObject *gather(PyObject *module, PyObject *arguments)
     return all;
 }
 
+static PyObject *send_bytes(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *message;
+    int receiver;
+    if (!PyArg_ParseTuple(arguments, "Si", &message, &receiver))
+        return NULL;
+    ssize_t size = PyBytes_Size(message);
+    if (size > INT_MAX)
+        return too_long();
+    MPI_Send(PyBytes_AsString(message), (int)size, MPI_BYTE, receiver, 0, MPI_COMM_WORLD);
+    return none();
+}
+
+static PyObject *receive_bytes(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    int sender, size;
+    if (!PyArg_ParseTuple(arguments, "i", &sender))
+        return NULL;
+    MPI_Status status;
+    MPI_Probe(sender, 0, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    PyObject *message = PyBytes_FromStringAndSize(NULL, size);
+    if (message)
+        MPI_Recv(PyBytes_AsString(message), size, MPI_BYTE, sender, 0, MPI_COMM_WORLD, &status);
+    return message;
+}
+
+// A node is the ranks that share memory: host names need not differ.
+static PyObject *node(PyObject *module, PyObject *arguments)
+{
+    (void)module, (void)arguments;
+    MPI_Comm neighbours;
+    int rank, size;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+    MPI_Comm_rank(neighbours, &rank);
+    MPI_Comm_size(neighbours, &size);
+
+    // A launcher may bind each rank to a core of its own. One cpu_set_t ends at 1,024 cores.
+    cpu_set_t own[8] = {0}, all[8];
+    sched_getaffinity(0, sizeof own, own);
+    MPI_Allreduce(own, all, sizeof own, MPI_BYTE, MPI_BOR, neighbours);
+    MPI_Comm_free(&neighbours);
+    return Py_BuildValue("iii", rank, size, CPU_COUNT_S(sizeof all, all));
+}
+
+static PyObject *version(PyObject *module, PyObject *arguments)
+{
+    (void)module, (void)arguments;
+    char library[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(library, &length);
+    return Py_BuildValue("y", library);
+}
+
+static PyObject *count_resident(void *mapping, size_t size)
+{
+    size_t pages = (size - 1) / (size_t)getpagesize() + 1;
+    unsigned char *states = malloc(pages);
+    if (!states)
+        return PyErr_NoMemory();
+    bool known = mincore(mapping, size, states) == 0;
+    long resident = 0;
+    for (size_t i = 0; known && i < pages; i++)
+        resident += states[i] & 1;
+    PyObject *count = known ? Py_BuildValue("l", resident) : PyErr_SetFromErrno(PyExc_OSError);
+    free(states);
+    return count;
+}
+
+// The mapping is never touched, so that asking reads nothing.
+static PyObject *cached_pages(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    int descriptor;
+    ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "in", &descriptor, &size))
+        return NULL;
+    void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return PyErr_SetFromErrno(PyExc_OSError);
+    PyObject *count = count_resident(mapping, size);
+    munmap(mapping, size);
+    return count;
+}
+
 static PyObject *abort_job(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -126,6 +216,11 @@ PyMethodDef mpi_primitives[] = {
     {"barrier", barrier, METH_NOARGS, "Waits for every rank."},
     {"bcast", bcast, METH_VARARGS, "The root's bytes."},
     {"gather", gather, METH_VARARGS, "Every rank's bytes, end to end, on the root."},
+    {"send", send_bytes, METH_VARARGS, "Sends bytes to one rank."},
+    {"receive", receive_bytes, METH_VARARGS, "The bytes that one rank sends."},
+    {"node", node, METH_NOARGS, "This rank's place on its node, the node's ranks, their cores."},
+    {"version", version, METH_NOARGS, "What the MPI library says of itself."},
+    {"cached_pages", cached_pages, METH_VARARGS, "How much of an open file is in the page cache."},
     {"abort", abort_job, METH_VARARGS, "Ends every rank with a status."},
     {"call_watched", call_watched, METH_VARARGS, "Calls an action; a crash names the activity."},
     {0},

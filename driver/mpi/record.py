@@ -1,0 +1,174 @@
+"""The ranks' part of a run's record, which rank 0 prints for `dsoforge run` to collect.
+
+The driver imports this only when asked, and outside the timed phases. Every value that travels
+has the same size at any number of ranks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import resource
+import sys
+
+import _mpi
+import mpi
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    # By type and mount point: the ranks that used it, the most files of one, and a few names.
+    Sources = dict[tuple[str, str], tuple[int, int, list[str]]]
+
+MARKER = "dsoforge-record: "  # as in driver/run/job.h
+SLOWEST_RANKS = 3
+MOST_SOURCES = 8
+NAMED_FILES = 3
+GENERATED = re.compile(r"lib(module|utility)\w+\.so")
+
+
+def tell(*path: str, **values: Any) -> None:
+    """A line for each value: a launcher that labels lines breaks the long ones."""
+    for key, value in values.items() if mpi.rank == 0 else ():
+        for name in reversed((*path, key)):
+            value = {name: value}
+        sys.stdout.write(f"{MARKER}{json.dumps(value)}\n")
+    sys.stdout.flush()
+
+
+def readable(text: str | bytes) -> str:
+    return os.fsencode(text).decode(errors="backslashreplace")
+
+
+def lines_of(path: str) -> list[str]:
+    with open(path, "rb") as file:
+        return readable(file.read()).split("\n")[:-1]
+
+
+def host() -> str:
+    return readable(os.uname().nodename)
+
+
+def describe_machine() -> None:
+    models = (line for line in lines_of("/proc/cpuinfo") if line.startswith("model name"))
+    tell(
+        host=host(),
+        cpu=next(models, os.uname().machine).split(": ", 1)[-1],
+        kernel=os.uname().release,
+        libc=os.confstr("CS_GNU_LIBC_VERSION"),
+        python=sys.version.split()[0],
+        mpi=" ".join(re.split("[,\n]", readable(_mpi.version()))[0].split()),
+    )
+
+
+def files_to_load(folder: str, program: str) -> list[str]:
+    """Without pyMPI, which the survey itself has mapped, and which is a few pages."""
+    names = [] if program == "pyMPI" else [program]
+    if "-sdb-" not in program:
+        with open(os.path.join(folder, "dsoforge.json"), "rb") as manifest:
+            files = json.load(manifest)["files"]
+        names += [file["name"] for file in files if file["role"] == "library"]
+    return [os.path.join(folder, name) for name in names]
+
+
+def drop(path: str) -> None:
+    with open(path, "rb", buffering=0) as file:
+        # Dirty pages would stay. A file system that is read-only has none, and may lack fsync.
+        if not os.fstatvfs(file.fileno()).f_flag & os.ST_RDONLY:
+            os.fdatasync(file)
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def cached_share(paths: list[str]) -> float | None:
+    """None where Linux will not tell: it calls all of a file cached unless the user may write."""
+    cached = pages = 0
+    for path in paths:
+        with open(path, "rb", buffering=0) as file:
+            status = os.fstat(file.fileno())
+            if os.geteuid() not in (0, status.st_uid) and not os.access(path, os.W_OK):
+                return None
+            cached += _mpi.cached_pages(file.fileno(), status.st_size) if status.st_size else 0
+            pages += -(-status.st_size // resource.getpagesize())
+    return cached / max(pages, 1)
+
+
+def survey(folder: str, program: str, cold: bool) -> None:
+    """The launch before a timed one. The first rank of each node sees to its page cache."""
+    describe_machine()
+    place, ranks, cores = _mpi.node()
+    paths = files_to_load(folder, program) if place == 0 else []
+    for path in paths if cold else ():
+        drop(path)
+    mpi.barrier()
+    share = cached_share(paths)
+
+    nodes = mpi.fold(int(place == 0))
+    tell(nodes=nodes, per_node=mpi.fold(ranks, max))
+    tell("details", ranks_seen=mpi.size, ranks_per_core=mpi.fold(ranks / max(cores, 1), max))
+    unknown = mpi.fold(share is None, max)
+    total, most = mpi.fold(share or 0.0), mpi.fold(share or 0.0, max)
+    if mpi.rank == 0 and not unknown:
+        tell(cached=total / nodes)
+        tell("details", most_cached=most)
+
+
+def mount_types() -> dict[str, str]:
+    """By mount point. Of two mounts in one place, the later hides the earlier."""
+    rows = (line.split(" ") for line in lines_of("/proc/self/mounts"))
+    return {re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), row[1]): row[2]
+            for row in rows}
+
+
+def source_of(path: str, mounts: dict[str, str]) -> tuple[str, str]:
+    if path.startswith("/memfd:"):
+        return "memfd", "memory"
+    while path not in mounts and path != "/":
+        path = os.path.dirname(path)
+    return mounts.get(path, "unknown"), path
+
+
+def own_sources() -> Sources:
+    """From what is mapped, since LD_LIBRARY_PATH or an audit library may have chosen copies."""
+    mapped = {line[line.index("/"):] for line in lines_of("/proc/self/maps") if "/" in line}
+    paths = sorted(path for path in mapped if GENERATED.search(os.path.basename(path)))
+    mounts = mount_types()
+    names: dict[tuple[str, str], list[str]] = {}
+    for path in paths or [readable(os.readlink("/proc/self/exe"))]:
+        names.setdefault(source_of(path, mounts), []).append(os.path.basename(path))
+    return {source: (1, len(files), files[:NAMED_FILES]) for source, files in names.items()}
+
+
+def join_sources(a: Sources, b: Sources) -> Sources:
+    joined = {**a, **b}
+    for source in a.keys() & b.keys():
+        joined[source] = a[source][0] + b[source][0], *max(a[source][1:], b[source][1:])
+    return dict(sorted(joined.items())[:MOST_SOURCES])
+
+
+def report_sources() -> None:
+    sources = mpi.fold(own_sources(), join_sources) or {}
+    tell(file_system=",".join(sorted({kind for kind, _ in sources})))
+    for (kind, mount), (ranks, files, names) in sources.items():
+        tell("details", "loaded_from", mount, type=kind, ranks=ranks, files=files, names=names)
+
+
+def report_slowest(phase: str, seconds: float) -> None:
+    own = [{"rank": mpi.rank, "host": host(), "seconds": round(seconds, 6)}]
+    slowest = mpi.fold(own, lambda a, b: sorted(a + b, key=lambda r: -r["seconds"])[:SLOWEST_RANKS])
+    tell("details", "slowest", **{phase: slowest})
+
+
+def report(times: dict[str, tuple[float, float]]) -> None:
+    """The end of a timed launch. Each phase has this rank's time, and the job's."""
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    tell(
+        minor_faults=mpi.fold(usage.ru_minflt, max),
+        major_faults=mpi.fold(usage.ru_majflt, max),
+        peak_memory=mpi.fold(usage.ru_maxrss * 1024, max),
+    )
+    report_sources()
+    for phase, (own, _) in times.items():
+        report_slowest(phase, own)
+    tell(**{phase: round(job, 6) for phase, (_, job) in times.items()})

@@ -1,0 +1,20 @@
+// Commands as lists of words. No shell ever reads them.
+#pragma once
+
+#include "elfgen/base/memory.h"
+
+#include <stdbool.h>
+
+// Once it has a word, a NULL follows the last.
+struct words {
+    const char **items;
+    size_t count, capacity;
+};
+
+void words_add(struct words *words, const char *word, struct arena *arena);
+
+// Splits at blanks outside '' and "", and expands nothing. Fails if a quote is left open.
+bool words_split(struct words *words, const char *text, struct arena *arena);
+
+// A line that a shell would split into the same words.
+const char *words_quote(const struct words *words, struct arena *arena);
