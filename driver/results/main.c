@@ -14,6 +14,10 @@ static const struct command {
     enum status (*run)(char *const *words, struct error *error);
 } commands[] = {
     {"import", "add run records, CSV files or Pynamic's logs to a store", import_command},
+    {"list", "print a line for each run", list_command},
+    {"stats", "print means and spreads for groups of runs", stats_command},
+    {"export", "write runs as CSV or JSON", export_command},
+    {"copy", "add the runs of one store to another", copy_command},
     {"compare", "give the ratios of two sets of runs, and check for a regression", compare_command},
     {"report", "write a page of charts that opens offline", report_command},
 };

@@ -145,11 +145,15 @@ static const char *date_of(const struct run *run)
     return run->values[SLOT_DATE].type == VALUE_TEXT ? run->values[SLOT_DATE].text : "";
 }
 
-static int by_date(const void *left, const void *right)
+int run_order(const struct run *a, const struct run *b)
 {
-    const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
     int order = strcmp(date_of(a), date_of(b));
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+static int by_date(const void *left, const void *right)
+{
+    return run_order(*(struct run *const *)left, *(struct run *const *)right);
 }
 
 static int by_name(const void *left, const void *right)

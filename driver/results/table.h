@@ -54,3 +54,6 @@ const struct attribute *table_require(const struct table *table, const char *nam
                                       struct error *error);
 
 struct value run_value(const struct run *run, const struct attribute *attribute);
+
+// By date, then as they were stored.
+int run_order(const struct run *a, const struct run *b);
