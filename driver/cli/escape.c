@@ -1,6 +1,7 @@
 #include "driver/cli/escape.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <string.h>
 
 static const char *escape_bytes(struct arena *arena, const char *text, int (*is_unsafe)(int))
