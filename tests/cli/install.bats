@@ -8,8 +8,14 @@ plain_make() {
     env -u MAKEFLAGS -u BUILD -u SANITIZE -u WERROR make -s "$@"
 }
 
+# commands [COMMAND]
 commands() {
-    dsoforge --help | awk '/^Commands:/ { listed = 1; next } !NF { listed = 0 } listed { print $1 }'
+    dsoforge "$@" --help | awk '/^Commands:/ { listed = 1; next } !NF { listed = 0 } listed { print $1 }'
+}
+
+# options COMMAND...
+options() {
+    dsoforge "$@" --help | grep -oE '^ +(-., )?--[a-z0-9-]+' | tr -d ,
 }
 
 # completions WORD...: what bash offers for the last word of `dsoforge WORD...`.
@@ -56,6 +62,8 @@ commit_source() {
     says "with 2 MPI tasks"
     says "mpi test passed"
     moved/bin/config_pynamic.py 2 5
+    printf 'ranks,import\n2,1.5\n' >runs.csv
+    moved/bin/dsoforge results import runs.csv
 }
 
 @test "the run-time library gets a run path for an MPI outside the loader's folders" {
@@ -71,7 +79,12 @@ commit_source() {
     for command in $(commands); do
         sed -n "s/\\\\-/-/g; /^\.SH \"dsoforge $command\"/,/^\.SH /p" "$ROOT/docs/dsoforge.1" >section
         [[ -s section ]] || fail "no section for $command"
-        for option in $(dsoforge "$command" --help | grep -oE '^ +(-., )?--[a-z0-9-]+' | tr -d ,); do
+        options "$command" >listed
+        for inner in $(commands "$command"); do
+            grep -qE "^\.SS .*$command $inner" section || fail "no section for $command $inner"
+            options "$command" "$inner" >>listed
+        done
+        for option in $(<listed); do
             grep -qE -- "(^|[^a-z-])$option(\$|[^a-z-])" section || fail "$command lacks $option"
         done
     done
@@ -85,4 +98,9 @@ commit_source() {
     same "$(completions gen --preset '')" "llnl pynamic nersc"
     same "$(completions gen --preset = n)" nersc
     same "$(completions gen -o '')" ""
+    same "$(completions results st)" stats
+    same "$(completions results --db runs.db li)" list
+    same "$(completions results --db runs.db stats --gr)" --group-by
+    same "$(completions results --db '')" ""
+    same "$(completions results copy '')" ""
 }
