@@ -59,7 +59,8 @@ static json_t *typed_value(enum column_type type, json_t *value)
         return json_real(number);
     if (json_is_integer(value))
         return json_incref(value);
-    return number == floor(number) && number < 0x1p63 ? json_integer((json_int_t)number) : NULL;
+    // Beyond 2^53 it may have been rounded.
+    return number == floor(number) && number < 0x1p53 ? json_integer((json_int_t)number) : NULL;
 }
 
 static bool take_value(json_t *record, const char *key, enum column_type type, json_t *value,
