@@ -4,7 +4,7 @@
 const PROVENANCE = ["source", "user", "host", "cpu", "kernel", "libc", "python", "mpi",
                     "file_system", "set", "libraries", "total", "mode", "cache", "cached", "ranks",
                     "nodes", "per_node", "command"];
-const MOST_ROWS = 300, MOST_LISTED = 6;
+const MOST_ROWS = 300, MOST_LISTED = 6, LONG_TEXT = 30;
 
 // A column is {title, numeric, cell}, and `cell` makes text of a row's runs.
 function table(columns, parts, caption) {
@@ -56,12 +56,12 @@ function leftOutTable(runs) {
 
 function listValues(field, runs) {
     const values = distinctValues(field, runs), format = value => formatValue(field, value);
-    const texts = values.slice(0, MOST_LISTED).map(format);
+    const texts = [...new Set(values.slice(0, MOST_LISTED).map(format))];
     if (values.length > MOST_LISTED && field.numeric)
         return `${format(values[0])} to ${format(values.at(-1))}`;
     if (values.length > MOST_LISTED)
         texts.push(`and ${formatNumber(values.length - MOST_LISTED)} more`);
-    return texts.join(" · ");
+    return texts.join(texts.some(text => text.length > LONG_TEXT) ? "\n" : " · ");
 }
 
 function provenance(runs) {
