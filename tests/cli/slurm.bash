@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# slurm.bash COMMAND...: runs it beside a one-node Slurm, whose files go into ./slurm. The cluster
+# trusts everybody, so it lives in a network namespace of its own.
+set -euo pipefail
+
+if [[ -z ${SLURM_TEST_NAMESPACE:-} ]]; then
+    flags=-n
+    ((EUID == 0)) || flags=-rn
+    SLURM_TEST_NAMESPACE=1 exec unshare "$flags" bash "$0" "$@"
+fi
+
+PATH=$PATH:/usr/sbin:/sbin
+ip link set lo up
+# Slurm resolves with AI_ADDRCONFIG, for which 127.0.0.1 alone is no IPv4 network.
+ip address add 127.0.0.2/8 dev lo
+mkdir -p slurm/state slurm/spool
+node=$(hostname -s)
+export SLURM_CONF=$PWD/slurm/slurm.conf
+cat >"$SLURM_CONF" <<CONF
+ClusterName=test
+SlurmctldHost=$node(127.0.0.1)
+AuthType=auth/none
+CredType=cred/none
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=pmi2
+SlurmdParameters=config_overrides
+StateSaveLocation=$PWD/slurm/state
+SlurmdSpoolDir=$PWD/slurm/spool
+SlurmctldPidFile=$PWD/slurm/slurmctld.pid
+SlurmdPidFile=$PWD/slurm/slurmd.pid
+NodeName=$node NodeAddr=127.0.0.1 CPUs=2
+PartitionName=all Nodes=ALL Default=YES
+CONF
+
+daemons=()
+trap 'kill "${daemons[@]}" || true; wait' EXIT
+slurmctld -D >slurm/slurmctld.log 2>&1 3>&- &
+daemons+=($!)
+slurmd -D -N "$node" >slurm/slurmd.log 2>&1 3>&- &
+daemons+=($!)
+
+until [[ $(sinfo -h -o %t 2>/dev/null) == idle ]]; do
+    if ((SECONDS > 120)) || ! kill -0 "${daemons[@]}"; then
+        tail slurm/*.log >&2
+        exit 1
+    fi
+    sleep 0.1
+done
+"$@"
