@@ -108,7 +108,7 @@ static struct log_sample sample_of(const struct pair *pair, int side, const char
 {
     struct log_sample sample = {0};
     for (size_t i = 0; i < pair->runs[side].count; i++) {
-        double seconds = json_number_value(field_of_run(pair->runs[side].items[i], phase));
+        double seconds = json_number_value(field_of_run(pair->runs[side].items[i].run, phase));
         if (seconds > 0)
             log_sample_add(&sample, seconds);
     }

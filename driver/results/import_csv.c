@@ -122,7 +122,8 @@ static enum row_kind kind_of(const struct sheet *sheet, const struct csv_row *ro
     const char *first = NULL;
     for (size_t i = 0; i < row->cells.count; i++) {
         const char *text = csv_unguarded(row->cells.items[i]);
-        if (!*text)
+        // Rulers, and dashes that stand for nothing.
+        if (!text[strspn(text, "-=`")])
             continue;
         first = filled++ ? first : text;
         repeated += i < sheet->header.width && strcmp(text, sheet->header.headings[i].text) == 0;

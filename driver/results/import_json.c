@@ -13,6 +13,9 @@ static const char *after_blanks(const char *text)
 // A bracket alone proves nothing: logs begin with "[0]" and "[2026-03-14 ...]".
 bool looks_like_json(const char *text)
 {
+    // Even below a comment, so that the message says what is wrong.
+    if (strstr(text, "\"format\": \"" RECORD_FORMAT "\""))
+        return true;
     text = after_blanks(text);
     if (*text != '[')
         return *text == '{';

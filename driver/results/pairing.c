@@ -73,7 +73,7 @@ struct pairing pair_runs(json_t *const runs[SIDES], const struct text_list *fiel
             pair = VECTOR_PUSH(arena, pairing.pairs);
             *pair = (struct pair){.name = group_name(arena, entry)};
         }
-        *VECTOR_PUSH(arena, pair->runs[entry->side]) = entry->run;
+        VECTOR_PUSH(arena, pair->runs[entry->side])->run = entry->run;
     }
     return pairing;
 }
@@ -85,10 +85,10 @@ struct range {
 
 static struct range range_of(const struct pair *pair, int side, const char *field)
 {
-    struct value first = value_in(pair->runs[side].items[0], field);
+    struct value first = value_in(pair->runs[side].items[0].run, field);
     struct range range = {first, first};
     for (size_t i = 1; i < pair->runs[side].count; i++) {
-        struct value value = value_in(pair->runs[side].items[i], field);
+        struct value value = value_in(pair->runs[side].items[i].run, field);
         range.least = value_order(value, range.least) < 0 ? value : range.least;
         range.greatest = value_order(value, range.greatest) > 0 ? value : range.greatest;
     }

@@ -8,10 +8,14 @@
 
 enum { SIDE_A, SIDE_B, SIDES };
 
+struct member {
+    const json_t *run;
+};
+
 // One side may have no runs.
 struct pair {
     const char *name; // "mode=linked ranks=8 cache=warm"
-    VECTOR(const json_t *) runs[SIDES];
+    VECTOR(struct member) runs[SIDES];
 };
 
 struct pairing {

@@ -46,7 +46,7 @@ static struct heading read_heading(struct arena *arena, const char *text)
     }
     heading.column = column_called(name);
     if (!heading.column && *heading.text)
-        heading.tag = heading.text;
+        heading.tag = csv_lowered(arena, heading.text);
     return heading;
 }
 

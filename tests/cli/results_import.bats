@@ -152,6 +152,7 @@ one_run() {
     rejects "is not a date" "$(record '"date": "2026-02-30"')"
     rejects "needs a newer dsoforge" '{"format": "dsoforge-run", "format_version": 2}'
     rejects "not in the format 'dsoforge-run'" '{"ranks": 1}'
+    rejects "line 1: " "// by hand\n$(record '"ranks": 1')"
     rejects "line 2: " '{\n"format": '
 }
 
@@ -173,9 +174,9 @@ one_run() {
     local text
     for text in 'ranks,import,Site\n8192,1.5,x' \
         '\xef\xbb\xbfsep=;\r\nOur "runs\r\n;;\r\nMPI Tasks;Import Time (s);Site;\r\n8.192;1,5;x;\r\n' \
-        'RANKS\tImport\tSite\n\n8 192\t1.5\tx\nRANKS\tImport\tSite\nMean\t1.5\t\nMade by hand\n' \
+        'RANKS\tImport\tSITE\n-\t-\t\n\n8 192\t1.5\tx\nRANKS\tImport\tSITE\nMean\t1.5\t\nMade by hand\n' \
         ' ranks , import , Site , visit\n"8,192" , "1.5" , x , n/a\n'; do
-        printf '%b' "$text" | reads "8192 1.5 - x csv" ranks import visit tags/Site source
+        printf '%b' "$text" | reads "8192 1.5 - x csv" ranks import visit tags/site source
     done
     printf 'import;visit\n1,234;0,5\n1.234;2.000,5\n' | reads "1.234 0.5|1234.0 2000.5" import visit
     printf 'date,import\n3/14/2026 1:05 PM,1\n' | reads 2026-03-14T13:05:00 date
