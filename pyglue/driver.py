@@ -13,11 +13,11 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, NoReturn
+    from typing import Any, Callable, Dict, NoReturn, Tuple
 
     Action = Callable[[], Any]
     Operation = Callable[[Any, Any], Any]
-    Times = dict[str, tuple[float, float]]  # of each phase: this rank's, and the job's
+    Times = Dict[str, Tuple[float, float]]  # of each phase: this rank's, and the job's
 
 # The innermost launcher first: mpiexec may itself have been started by srun.
 LAUNCHER_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")

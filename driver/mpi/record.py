@@ -17,10 +17,10 @@ import mpi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Dict, List, Tuple
 
     # By type and mount point: the ranks that used it, the most files of one, and a few names.
-    Sources = dict[tuple[str, str], tuple[int, int, list[str]]]
+    Sources = Dict[Tuple[str, str], Tuple[int, int, List[str]]]
 
 MARKER = "dsoforge-record: "  # as in driver/run/job.h
 SLOWEST_RANKS = 3
@@ -143,7 +143,8 @@ def own_sources() -> Sources:
 def join_sources(a: Sources, b: Sources) -> Sources:
     joined = {**a, **b}
     for source in a.keys() & b.keys():
-        joined[source] = a[source][0] + b[source][0], *max(a[source][1:], b[source][1:])
+        files, names = max(a[source][1:], b[source][1:])
+        joined[source] = a[source][0] + b[source][0], files, names
     return dict(sorted(joined.items())[:MOST_SOURCES])
 
 
@@ -154,10 +155,13 @@ def report_sources() -> None:
         tell("details", "loaded_from", mount, type=kind, ranks=ranks, files=files, names=names)
 
 
+def join_slowest(a: list[Any], b: list[Any]) -> list[Any]:
+    return sorted(a + b, key=lambda rank: float(rank["seconds"]), reverse=True)[:SLOWEST_RANKS]
+
+
 def report_slowest(phase: str, seconds: float) -> None:
     own = [{"rank": mpi.rank, "host": host(), "seconds": round(seconds, 6)}]
-    slowest = mpi.fold(own, lambda a, b: sorted(a + b, key=lambda r: -r["seconds"])[:SLOWEST_RANKS])
-    tell("details", "slowest", **{phase: slowest})
+    tell("details", "slowest", **{phase: mpi.fold(own, join_slowest)})
 
 
 def report(times: dict[str, tuple[float, float]]) -> None:

@@ -46,6 +46,11 @@ wrapper() {
     says "$(recorded id)"
 }
 
+@test "mpi.fold combines in the order of ranks, when they are no power of two" {
+    run -0 "${MPIEXEC:-mpiexec}" -n 3 "$SET/pyMPI" -c \
+        'import mpi; assert mpi.fold([mpi.rank]) == (None if mpi.rank else [0, 1, 2])' </dev/null
+}
+
 @test "each mode and number of ranks is a run of its own" {
     run -0 bench -n 1,2 --mode dlopen,static --import-only
     same "$(recorded 'mode + str(ranks) + command.split()[-2].split("/")[-1]')" \
