@@ -184,7 +184,7 @@ function kiviatFigures(view) {
     const spokes = ys.map((y, at) => means.some(row => row[at] !== null)
                                          ? [y.name, `100% = ${formatValue(y, tops[at])}`]
                                          : [y.name, "unknown"]);
-    const ticks = {stepSize: 25, callback: share => `${share}%`};
+    const ticks = {stepSize: 25, z: 1, callback: share => `${share}%`};
     return [{
         title: `${namesOf(ys)} by ${x.name}`,
         notes,
