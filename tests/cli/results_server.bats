@@ -21,7 +21,7 @@ setup_file() {
         sleep 0.1
     done
     admin "CREATE USER ada@localhost IDENTIFIED BY 'open sesame';
-           GRANT SELECT, INSERT, CREATE ON runs.* TO ada@localhost"
+           GRANT SELECT, INSERT, DELETE, CREATE ON runs.* TO ada@localhost"
 }
 
 teardown_file() {
@@ -91,4 +91,13 @@ setup() {
     refused "CREATE DATABASE" results list --db "$URL"
     refused "write it as mysql://" results list --db mysql://localhost
     refused "write it as mysql://" results list --db mysql://localhost:99999/runs
+}
+
+@test "a log that has grown replaces its unfinished run on the server" {
+    local log=$BATS_TEST_DIRNAME/logs/python2-crlf.out
+    head -n 5 "$log" | dsoforge results import --db "$URL" -
+    same "$(admin 'SELECT status FROM runs.dsoforge_runs')" incomplete
+    dsoforge results import --db "$URL" "$log"
+    same "$(admin 'SELECT status FROM runs.dsoforge_runs')" complete
+    same "$(admin 'SELECT COUNT(*) FROM runs.dsoforge_outputs')" 1
 }
