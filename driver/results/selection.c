@@ -110,7 +110,10 @@ void put_stored_fields(json_t *record, const struct table *table, const struct r
 {
     for (size_t i = 0; record_columns[i].name; i++)
         put_value(record, record_columns[i].name, run_value(run, table->attributes.items[i]));
-    json_object_set_new(record, "tags", run->tags ? json_copy(run->tags) : json_object());
+    json_t *tags = json_object();
+    for (const struct tag *tag = run->tags; tag->name; tag++)
+        put_value(tags, tag->name, text_value(tag->value));
+    json_object_set_new(record, "tags", tags);
     if (run->details)
         json_object_set_new(record, "details", document_parse(run->details, NULL));
     put_value(record, "output", text_value(run->output));

@@ -1,6 +1,5 @@
 #include "driver/results/table.h"
 
-#include "driver/build/json.h"
 #include "driver/cli/spelling.h"
 #include "driver/results/record.h"
 #include "driver/results/schema.h"
@@ -22,6 +21,7 @@ static struct attribute *add_attribute(struct table *table, struct attribute att
 {
     struct attribute *added = ARENA_RAW(&table->arena, struct attribute, 1);
     *added = attribute;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     return *VECTOR_PUSH(&table->arena, table->attributes) = added;
 }
 
@@ -52,32 +52,16 @@ static const char *add_columns(struct table *table, const struct table_request *
     return arena_format(&table->arena, "SELECT %s, tags%s ORDER BY arrival", list, rest);
 }
 
-static void add_tags(struct loader *loader, json_t *tags)
+static void add_tags(struct loader *loader, const struct tag *tags)
 {
     struct table *table = loader->table;
-    for (void *at = json_object_iter(tags); at; at = json_object_iter_next(tags, at)) {
-        const char *name = json_object_iter_key(at);
+    for (; tags->name; tags++) {
+        const char *name = tags->name;
         uint32_t fresh = loader->tag_names.count;
         if (name_table_intern(&loader->tag_names, &table->arena, name, fresh) == fresh)
             add_attribute(table, (struct attribute){arena_join(&table->arena, TAG_PREFIX, name),
                                                     ATTRIBUTE_TAG, .is_text = true});
     }
-}
-
-// NULL if the text is damaged.
-static json_t *tag_set(struct loader *loader, const char *text)
-{
-    json_t *tags = json_object_get(loader->table->tag_sets, text);
-    if (tags)
-        return tags;
-    tags = document_parse(text, NULL);
-    if (!json_is_object(tags)) {
-        json_decref(tags);
-        return NULL;
-    }
-    json_object_set_new_nocheck(loader->table->tag_sets, text, tags);
-    add_tags(loader, tags);
-    return tags;
 }
 
 static const char *kept_text(struct arena *arena, struct value value)
@@ -118,15 +102,18 @@ static bool read_run(void *context, const struct value *row, struct error *error
     struct run *run = run_from(loader, row);
     if (is_repeated(loader, run))
         return true;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     *VECTOR_PUSH(&table->arena, table->runs) = run;
 
     struct value tags = row[table->slots];
-    if (tags.type == VALUE_ABSENT)
-        return true;
-    run->tags = tags.type == VALUE_TEXT ? tag_set(loader, tags.text) : NULL;
-    return run->tags ||
-           fail(error, "the tags of run %.255s in %.600s are not a JSON object; correct its row",
-                row[SLOT_ID].text, loader->store);
+    run->tags = tags_parse(&table->arena, tags.type == VALUE_TEXT ? tags.text : "{}");
+    if (!run->tags)
+        return fail(
+            error,
+            "the tags of run %.255s in %.600s are not a JSON object of text; correct its row",
+            row[SLOT_ID].text, loader->store);
+    add_tags(loader, run->tags);
+    return true;
 }
 
 static bool read_store(struct loader *loader, const char *sql, struct error *error)
@@ -145,15 +132,11 @@ static const char *date_of(const struct run *run)
     return run->values[SLOT_DATE].type == VALUE_TEXT ? run->values[SLOT_DATE].text : "";
 }
 
-int run_order(const struct run *a, const struct run *b)
-{
-    int order = strcmp(date_of(a), date_of(b));
-    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
 static int by_date(const void *left, const void *right)
 {
-    return run_order(*(struct run *const *)left, *(struct run *const *)right);
+    const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
+    int order = strcmp(date_of(a), date_of(b));
+    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
 static int by_name(const void *left, const void *right)
@@ -164,7 +147,7 @@ static int by_name(const void *left, const void *right)
 
 bool table_load(struct table *table, const struct table_request *request, struct error *error)
 {
-    *table = (struct table){.tag_sets = json_object()};
+    *table = (struct table){0};
     const char *sql = add_columns(table, request);
     size_t columns = table->attributes.count;
     struct loader loader = {.table = table, .request = request};
@@ -182,7 +165,6 @@ bool table_load(struct table *table, const struct table_request *request, struct
 
 void table_free(struct table *table)
 {
-    json_decref(table->tag_sets);
     arena_free(&table->arena);
 }
 
@@ -235,6 +217,6 @@ const struct attribute *table_require(const struct table *table, const char *nam
 struct value run_value(const struct run *run, const struct attribute *attribute)
 {
     if (attribute->kind == ATTRIBUTE_TAG)
-        return text_value(json_string_value(json_object_get(run->tags, short_name(attribute))));
+        return text_value(tags_find(run->tags, short_name(attribute)));
     return run->values[attribute->slot];
 }

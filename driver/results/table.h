@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/plan/field.h"
+#include "driver/results/tags.h"
 #include "driver/results/value.h"
 
 #define TAG_PREFIX "tag."
@@ -15,8 +16,8 @@ struct attribute {
 };
 
 struct run {
-    size_t arrival;
-    json_t *tags;                 // or NULL; runs with the same tags share them
+    size_t arrival, group; // view_open numbers the groups
+    const struct tag *tags;
     const char *details, *output; // JSON and plain text, or NULL
     struct value values[];
 };
@@ -36,7 +37,6 @@ struct table {
     VECTOR(struct attribute *) attributes; // columns, tags by name, then derived fields
     VECTOR(struct run *) runs;             // by date, each once
     size_t slots;                          // that are taken
-    json_t *tag_sets;                      // by their text in the store
 };
 
 // Free the table even if this fails.
@@ -54,6 +54,3 @@ const struct attribute *table_require(const struct table *table, const char *nam
                                       struct error *error);
 
 struct value run_value(const struct run *run, const struct attribute *attribute);
-
-// By date, then as they were stored.
-int run_order(const struct run *a, const struct run *b);

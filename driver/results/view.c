@@ -1,5 +1,6 @@
 #include "driver/results/view.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ static void add_to(struct view *view, struct attribute_list *list,
                    const struct attribute *attribute)
 {
     if (!holds(&view->keys, attribute) && !holds(list, attribute))
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
         *VECTOR_PUSH(&view->table.arena, *list) = attribute;
 }
 
@@ -40,19 +42,68 @@ static bool add_named(struct view *view, struct attribute_list *list, const char
     return true;
 }
 
-static int key_order(const struct attribute_list *keys, const struct run *a, const struct run *b)
+struct group {
+    VECTOR(struct run *) runs;
+    size_t width;
+    struct value keys[];
+};
+
+static int by_keys(const void *left, const void *right)
 {
+    const struct group *a = left, *b = right;
     int order = 0;
-    for (size_t i = 0; !order && i < keys->count; i++)
-        order = value_order(run_value(a, keys->items[i]), run_value(b, keys->items[i]));
+    for (size_t i = 0; !order && i < a->width; i++)
+        order = value_order(a->keys[i], b->keys[i]);
     return order;
 }
 
-static int by_keys(const void *left, const void *right, void *keys)
+static int by_group(const void *left, const void *right)
 {
-    const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
-    int order = key_order(keys, a, b);
-    return order ? order : run_order(a, b);
+    return by_keys(*(struct group *const *)left, *(struct group *const *)right);
+}
+
+static void put_back(struct table *table, struct group **groups, size_t count)
+{
+    qsort(groups, count, sizeof(struct group *), by_group);
+    struct run **next = table->runs.items;
+    for (size_t number = 0; number < count; number++) {
+        for (size_t i = 0; i < groups[number]->runs.count; i++, next++) {
+            *next = groups[number]->runs.items[i];
+            (*next)->group = number;
+        }
+    }
+}
+
+static void leave_to_arena(void *group)
+{
+    (void)group;
+}
+
+// Groups are few, so a tree of them stays in the cache, as a sort of all runs would not.
+static void sort_into_groups(struct view *view, struct arena *arena)
+{
+    struct table *table = &view->table;
+    void *tree = NULL;
+    struct group **groups = ARENA_RAW(arena, struct group *, table->runs.count), *fresh = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < table->runs.count; i++) {
+        if (!fresh)
+            fresh = arena_zeroed(arena, sizeof *fresh + view->keys.count * sizeof *fresh->keys);
+        fresh->width = view->keys.count;
+        for (size_t key = 0; key < fresh->width; key++)
+            fresh->keys[key] = run_value(table->runs.items[i], view->keys.items[key]);
+        struct group **group = tsearch(fresh, &tree, by_keys);
+        if (!group)
+            out_of_memory();
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
+        *VECTOR_PUSH(arena, (*group)->runs) = table->runs.items[i];
+        if (*group == fresh) {
+            groups[count++] = fresh;
+            fresh = NULL;
+        }
+    }
+    put_back(table, groups, count);
+    tdestroy(tree, leave_to_arena);
 }
 
 bool view_open(struct view *view, const struct view_options *options, const char *mentions,
@@ -67,8 +118,8 @@ bool view_open(struct view *view, const struct view_options *options, const char
     bool ok = select_table(&options->selection, mentions, false, table, error) &&
               add_named(view, &view->keys, "--group-by", keys, error) &&
               add_named(view, &view->fields, "--fields", fields, error);
-    if (ok && view->keys.count && table->runs.count)
-        qsort_r(table->runs.items, table->runs.count, sizeof(struct run *), by_keys, &view->keys);
+    if (ok && view->keys.count)
+        sort_into_groups(view, &arena);
     arena_free(&arena);
     return ok;
 }
@@ -106,7 +157,7 @@ size_t view_group_end(const struct view *view, size_t first)
 {
     struct run *const *runs = view->table.runs.items;
     size_t end = first + 1;
-    while (end < view->table.runs.count && key_order(&view->keys, runs[first], runs[end]) == 0)
+    while (end < view->table.runs.count && runs[end]->group == runs[first]->group)
         end++;
     return end;
 }

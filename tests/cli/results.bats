@@ -124,7 +124,8 @@ assert row["tag.note"] == "'=1+1"
 assert row["tag.say \"hi\", 'x'"] == "</script>\U0001f600"
 assert float(row["import"]) == 0.1 + 0.2 and int(row["total"]) == 2**62 + 1
 END
-    dsoforge results import --db again.db runs.csv
+    dsoforge results export --fields id,import,tag.note -o some.csv
+    dsoforge results import --db again.db some.csv
     same "$(ids --db again.db --where "note='=1+1'")" a
 
     add other.db '[{"id": "a", "host": "\x1b[2J\n"}]'
