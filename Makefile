@@ -8,16 +8,19 @@
 #   make dist     a tarball of the last commit          make clean
 #
 #   PYTHON=, MPICC=, MPIEXEC=   a site's own tools
+#   CHART_JS=FILE               chart.min.js of Chart.js 3, for results report
 #   PYNAMIC=FOLDER              bench runs that set of Pynamic's beside ours instead
 #   FUZZ_SECONDS=, FUZZ=        the time for each fuzz target (30), and which to run (all)
 #   SANITIZE=1, WERROR=1        checked builds, each in a folder of its own
 #   SANITIZE=thread             likewise, for `make test-workers`, which then finds races
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
-PACKAGES += mpich libmpich-dev python3-dev
+PACKAGES += mpich libmpich-dev python3-dev libsqlite3-dev libmariadb-dev libjs-chart.js
 # For the tests
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 PACKAGES += musl clang lldb libclang-rt-dev
+PACKAGES += mariadb-server slurmctld slurmd slurm-client iproute2
+PACKAGES += chromium chromium-driver python3-selenium fonts-dejavu-core
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
 
@@ -72,10 +75,18 @@ endif
 ifndef MPIEXEC
 MPIEXEC := $(if $(findstring mpicc,$(MPICC)),$(subst mpicc,mpiexec,$(firstword $(MPICC))),mpiexec)
 endif
+ifndef CHART_JS
+CHART_JS := $(or $(call built_with,path,$(BUILD)/obj/chart.flags), \
+                 /usr/share/javascript/chart.js/chart.min.js)
+endif
 
 NO_PYTHON := $(shell $(PYTHON) pyglue/probe.py 2>&1 >/dev/null | tail -n 1)
 NO_MPI := $(shell $(MPICC) -E -include mpi.h -x c /dev/null >/dev/null 2>&1 || \
                   echo '$(MPICC) is missing or cannot find mpi.h')
+
+NO_SQLITE := $(shell pkg-config --exists sqlite3 || echo 'pkg-config does not find sqlite3')
+NO_MARIADB := $(shell pkg-config --exists libmariadb || echo 'pkg-config does not find libmariadb')
+NO_CHART_JS = $(if $(shell test -s $(call quote,$(CHART_JS)) || echo no),$(CHART_JS) is missing)
 
 MPI_COMPILER := $(strip $(shell command -v $(firstword $(MPICC))) $(wordlist 2,99,$(MPICC)))
 MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
@@ -87,7 +98,7 @@ RUNTIME_LDFLAGS := $(foreach folder,$(MPI_FOLDERS),-Wl,-rpath,$(folder)) $(LDFLA
 
 # Not every system has a pkg-config file for each of these.
 library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
-LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd cmocka, \
+LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd sqlite3 libmariadb cmocka, \
                             $(patsubst -I%,-isystem %,$(call library_flags,--cflags,$(name))))
 LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
              $(call library_flags,--libs,libdwarf,-ldwarf) \
@@ -97,6 +108,7 @@ LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
 
 CFLAGS ?= -O2 -g
 LANGUAGE := -I. -D_GNU_SOURCE -std=c11 -pthread -Wall -Wextra $(LIBRARY_CFLAGS) $(CPPFLAGS)
+LANGUAGE += $(if $(NO_MARIADB),-DWITHOUT_MARIADB)
 COMMON_FLAGS := $(LANGUAGE) $(CFLAGS) $(if $(filter 1,$(WERROR)),-Werror)
 TOOL_FLAGS := $(COMMON_FLAGS)
 RUNTIME_FLAGS := $(COMMON_FLAGS) -fPIC -fvisibility=hidden
@@ -119,17 +131,22 @@ MAIN := driver/cli/main.c
 CORE := $(filter-out $(MAIN), \
             $(call files_under,elfgen dwarfgen pyglue $(addprefix driver/,cli plan build model),*.c))
 RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
+RUN_SOURCES := $(wildcard driver/run/*.c)
+RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
-SOURCES += $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
+SOURCES += $(RUN_SOURCES) $(RESULTS_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
 DROP_IN := $(BUILD)/bin/config_pynamic.py
 RUNTIME := $(BUILD)/lib/dsoforge/libdsoforge-mpi.so
 PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
+RUN := $(BUILD)/lib/dsoforge/dsoforge-run
+RESULTS := $(BUILD)/lib/dsoforge/dsoforge-results
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
+PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
@@ -150,6 +167,9 @@ endef
 all: $(PRODUCTS)
 	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
+	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
+	$(if $(NO_MARIADB),$(call left_out,stores on MariaDB and MySQL,$(NO_MARIADB),PKG_CONFIG_PATH=))
+	$(if $(NO_CHART_JS),$(call left_out,results report,$(NO_CHART_JS),CHART_JS=))
 
 $(BUILD)/obj/tool.flags: always
 	$(call remember,echo $(call quote,$(CC) $(TOOL_FLAGS) $(LDFLAGS) $(LIBRARIES) $(LDLIBS)))
@@ -160,6 +180,12 @@ $(BUILD)/obj/runtime.flags: always
 
 $(BUILD)/obj/members: always
 	$(call remember,echo $(CORE))
+
+$(BUILD)/obj/chart.flags: always
+	$(call remember,echo path=$(call quote,$(CHART_JS)))
+
+$(BUILD)/obj/chart.min.js: $(BUILD)/obj/chart.flags always
+	$(call remember,cat $(if $(NO_CHART_JS),/dev/null,$(call quote,$(CHART_JS))))
 
 $(PYTHON_CONF): always
 	$(call remember,$(PYTHON) pyglue/probe.py)
@@ -175,7 +201,9 @@ $(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
 # The compiler's dependency files do not list what EMBED_TEXT takes in.
 $(BUILD)/obj/pyglue/script.o: pyglue/driver.py
 $(BUILD)/obj/pyglue/interpreter.o: pyglue/probe.py
-$(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py
+$(BUILD)/obj/driver/mpi/module.o: driver/mpi/mpi.py driver/mpi/record.py
+$(BUILD)/obj/driver/results/report_page.o: $(wildcard driver/results/page/*) $(BUILD)/obj/chart.min.js
+$(BUILD)/obj/driver/results/report_page.o: private TOOL_FLAGS += -Wa,-I$(BUILD)/obj
 
 # Appended, not replaced by name: files in different folders may share one.
 $(ARCHIVE): $(call objects_of,$(CORE)) $(BUILD)/obj/members
@@ -184,6 +212,14 @@ $(ARCHIVE): $(call objects_of,$(CORE)) $(BUILD)/obj/members
 $(DSOFORGE): $(call objects_of,$(MAIN)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
+
+$(RUN): $(call objects_of,$(RUN_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
+$(RESULTS): $(call objects_of,$(RESULTS_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK) $(call library_flags,--libs,sqlite3) $(call library_flags,--libs,libmariadb)
 
 $(DROP_IN): driver/cli/config_pynamic.py
 	@install -D $< $@
@@ -220,7 +256,7 @@ VERSION = $(shell sed -n 's/.*define DSOFORGE_VERSION "\(.*\)"/\1/p' elfgen/base
 MAN_PAGE := share/man/man1/dsoforge.1
 COMPLETION := share/bash-completion/completions/dsoforge
 DOCS := share/doc/dsoforge
-PAGES := README.md LICENSE $(wildcard docs/*.md)
+PAGES := README.md LICENSE $(wildcard docs/*.md docs/*.png)
 
 # Paths below the prefix, as words for the shell.
 installed = $(foreach path,$(1:$(BUILD)/%=%),$(call quote,$(DESTDIR)$(PREFIX)/$(path)))
@@ -240,7 +276,7 @@ install: all
 	@$(foreach page,$(PAGES),$(call copy,644,$(page),$(DOCS)/$(page)))
 
 uninstall:
-	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF))
+	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF) $(RUN) $(RESULTS))
 	rm -f $(call installed,$(MAN_PAGE) $(COMPLETION))
 	@rm -f $(call installed,$(addprefix $(DOCS)/,$(PAGES)))
 	@for folder in $(call installed,lib/dsoforge $(DOCS)/docs $(DOCS)); do \
