@@ -23,14 +23,17 @@ static json_t *make_field(const json_t *records, const char *name, const char *k
                           const char *help)
 {
     json_t *values = json_array(), *words = json_array(), *places = json_object();
-    bool is_tag = strcmp(kind, "tag") == 0;
+    bool is_tag = strcmp(kind, "tag") == 0, known = false;
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *record = json_array_get(records, i);
         json_t *value = json_object_get(is_tag ? json_object_get(record, "tags") : record, name);
         if (json_is_string(value))
             value = place_of(value, words, places);
         json_array_append(values, json_is_number(value) ? value : json_null());
+        known |= json_is_number(value);
     }
+    if (!known)
+        json_array_clear(values);
     json_decref(places);
     return json_pack("{ss ss ss* so so}", "name", name, "kind", kind, "help", help, "values",
                      values, "words", words);

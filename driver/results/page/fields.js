@@ -3,6 +3,7 @@
 
 const report = JSON.parse(byId("data").textContent);
 const allRuns = Array.from({length: report.runs}, (_, run) => run);
+const NO_VALUES = allRuns.map(() => null);
 
 const PHASES = ["startup", "import", "visit"];
 const TIMES = [...PHASES, "execution"];
@@ -14,12 +15,13 @@ function decodeField({name, kind, help = "", values, words}) {
     const coded = words.length > 0;
     const numeric = !coded || (kind === "tag" && words.every(readsAsNumber));
     const meanings = numeric ? words.map(Number) : words;
+    const decoded = coded ? values.map(index => index === null ? null : meanings[index]) : values;
     return {
         name: kind === "tag" ? `tag.${name}` : name,
         kind,
         numeric,
         unit: ["seconds", "bytes"].find(unit => help.startsWith(unit)),
-        values: coded ? values.map(index => index === null ? null : meanings[index]) : values,
+        values: decoded.length ? decoded : NO_VALUES,
     };
 }
 
