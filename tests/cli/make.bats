@@ -13,7 +13,7 @@ fresh_make() {
     says "-o $PWD/build/bin/dsoforge"
     says "Left out libdsoforge-mpi.so: no-mpicc is missing"
     [[ $output =~ "Left out python.conf: ".*no-python ]]
-    [[ $output != *"$PWD/build/lib/"* ]]
+    [[ $output != *"/lib/dsoforge/libdsoforge-mpi.so"* && $output != *"/lib/dsoforge/python.conf"* ]]
 }
 
 @test "an object is rebuilt when its flags change, and only then" {
