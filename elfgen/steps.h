@@ -62,7 +62,8 @@ static inline uint32_t pointer_words(const struct library *library)
 // The relative pointers stand evenly among those words. The distance is in fixed point.
 static inline uint64_t pointer_distance(const struct library *library)
 {
-    return scaled(UINT64_C(1) << 32, pointer_words(library), library->pointers.relative);
+    const uint64_t word = UINT64_C(1) << 32;
+    return max_u64(word, scaled(word, pointer_words(library), library->pointers.relative));
 }
 
 static inline uint32_t pointer_position(uint64_t distance, uint32_t pointer)

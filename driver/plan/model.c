@@ -97,7 +97,7 @@ struct model model_scaled(const struct model *model, double scale, struct arena 
             scaling.program = i;
             scaling.libraries--;
         }
-    if (scaling.scaled_libraries == scaling.libraries)
+    if (!scaling.libraries || scaling.scaled_libraries == scaling.libraries)
         return *model;
 
     uint32_t count = scaling.scaled_libraries;
