@@ -45,7 +45,7 @@ static void add_foreign(struct fragment *fragment, const struct foreign *foreign
         fragment->labels.items[first + i].called = i < foreign->calls;
         name = name[1] ? name + 1 : foreign->names;
     }
-    for (uint32_t i = 0; i < foreign->pointers; i++)
+    for (uint32_t i = 0; foreign->symbols && i < foreign->pointers; i++)
         *VECTOR_PUSH(fragment->arena, *targets) = (struct target){
             .kind = TARGET_LABEL, .index = first + foreign->symbols - 1 - i % foreign->symbols};
 }
@@ -55,7 +55,8 @@ static struct target *add_symbolic_pointers(struct fragment *fragment)
 {
     const struct library *library = fragment->library;
     struct steps steps = pointer_targets(fragment->workload, library, fragment->arena);
-    target_list targets = {0};
+    size_t expected = steps.list.count + 1;
+    target_list targets = {ARENA_NEW(fragment->arena, struct target, expected), 0, expected};
     for (size_t i = 0; i < steps.list.count; i++)
         *VECTOR_PUSH(fragment->arena, targets) = callee_of(fragment, &steps.list.items[i]);
     for (uint32_t i = 0; i < library->foreign_count; i++)

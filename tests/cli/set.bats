@@ -57,3 +57,10 @@ load helpers
     same "$("$(python_of .)" -c 'from libmodule0 import *; print(libmodule0_entry())')" \
         "$(json dsoforge.json 'next(f["checksum"] for f in files if "module0" in f["name"])')"
 }
+
+@test "--sync waits for the disk before the renames and after them, and only then" {
+    traced -e trace=syncfs,renameat dsoforge gen 3 5 --sync -o set >/dev/null
+    same "$(grep -oE 'syncfs|renameat' trace | uniq | xargs)" "syncfs renameat syncfs"
+    traced -e trace=syncfs dsoforge gen 3 5 -o set >/dev/null
+    run -1 grep syncfs trace
+}
