@@ -20,6 +20,7 @@ PACKAGES += mpich libmpich-dev python3-dev libsqlite3-dev libmariadb-dev libjs-c
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 PACKAGES += musl clang lldb libclang-rt-dev
 PACKAGES += mariadb-server slurmctld slurmd slurm-client iproute2
+PACKAGES += libfuse3-dev fuse3 python3-scipy
 PACKAGES += chromium chromium-driver python3-selenium fonts-dejavu-core
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
