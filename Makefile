@@ -99,7 +99,7 @@ RUNTIME_LDFLAGS := $(foreach folder,$(MPI_FOLDERS),-Wl,-rpath,$(folder)) $(LDFLA
 
 # Not every system has a pkg-config file for each of these.
 library_flags = $(shell pkg-config $1 $2 2>/dev/null || echo $3)
-LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd sqlite3 libmariadb cmocka, \
+LIBRARY_CFLAGS := $(foreach name,libelf libdwarf jansson zlib libzstd sqlite3 libmariadb cmocka fuse3, \
                             $(patsubst -I%,-isystem %,$(call library_flags,--cflags,$(name))))
 LIBRARIES := $(call library_flags,--libs,libelf,-lelf) \
              $(call library_flags,--libs,libdwarf,-ldwarf) \
@@ -134,11 +134,13 @@ CORE := $(filter-out $(MAIN), \
 RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
 RUN_SOURCES := $(wildcard driver/run/*.c)
 RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
+RELAY_SOURCES := driver/relay/control.c $(wildcard driver/relay/front/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
 SOURCES += $(RUN_SOURCES) $(RESULTS_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
+SOURCES += $(call files_under,driver/relay tests/hosts,*.c)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
 DROP_IN := $(BUILD)/bin/config_pynamic.py
@@ -146,11 +148,13 @@ RUNTIME := $(BUILD)/lib/dsoforge/libdsoforge-mpi.so
 PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
 RUN := $(BUILD)/lib/dsoforge/dsoforge-run
 RESULTS := $(BUILD)/lib/dsoforge/dsoforge-results
+RELAY := $(BUILD)/lib/dsoforge/dsoforge-relay
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
-PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS))
+PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS)) $(if $(NO_MPI),,$(RELAY))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
+FILE_SERVER := $(BUILD)/bench/file_server
 FUZZ_TARGETS := $(FUZZ_SOURCES:tests/fuzz/targets/%.c=$(BUILD)/fuzz/%)
 
 # ---- Building
@@ -222,6 +226,10 @@ $(RESULTS): $(call objects_of,$(RESULTS_SOURCES)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK) $(call library_flags,--libs,sqlite3) $(call library_flags,--libs,libmariadb)
 
+$(RELAY): $(call objects_of,$(RELAY_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
 $(DROP_IN): driver/cli/config_pynamic.py
 	@install -D $< $@
 
@@ -237,6 +245,10 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(ARCHIVE)
 $(BENCH_TOOLS): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
+
+$(FILE_SERVER): $(call objects_of,$(wildcard tests/hosts/*.c)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK) $(call library_flags,--libs,fuse3)
 
 # With LIBFUZZER, its main takes the place of the one that only replays files.
 FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c tests/fuzz/$(if $(LIBFUZZER),mutator,replay).c)
@@ -300,14 +312,14 @@ demo: all
 	@echo "The run takes about 40 s, nearly all of it symbol lookup: that is the benchmark."
 	$(MPIEXEC) -n 2 set/pynamic-mpi4py $$(date +%s)
 
-test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(FUZZ_TARGETS)
+test: all $(UNIT_TESTS) $(BENCH_TOOLS) $(FILE_SERVER) $(FUZZ_TARGETS)
 	@$(ENVIRONMENT) tests/run $(UNIT_TESTS) $(wildcard tests/cli/*.bats)
 
 # ThreadSanitizer before gcc 14 cannot start among the random addresses of a recent kernel.
 test-workers: all
 	@$(ENVIRONMENT) setarch -R tests/run tests/cli/workers.bats
 
-bench: all $(BENCH_TOOLS)
+bench: all $(BENCH_TOOLS) $(FILE_SERVER)
 	@$(ENVIRONMENT) $(if $(PYNAMIC),tests/bench/pynamic $(call quote,$(PYNAMIC)),tests/bench/run $(CASES))
 
 FUZZ_SECONDS ?= 30
