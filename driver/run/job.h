@@ -1,7 +1,7 @@
 // One command, run to its end or to a time limit, and what it printed.
 #pragma once
 
-#include "driver/run/words.h"
+#include "driver/cli/words.h"
 
 #include <jansson.h>
 

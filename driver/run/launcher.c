@@ -1,53 +1,20 @@
 #include "driver/run/launcher.h"
 
+#include "driver/cli/locate.h"
+
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool is_program(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
-}
-
-// The file that a command's name stands for, or NULL.
-static const char *locate(const char *name, struct arena *arena)
-{
-    if (strchr(name, '/'))
-        return is_program(name) ? name : NULL;
-    const char *search = getenv("PATH");
-    char *rest = arena_join(arena, search ? search : "/bin:/usr/bin", "");
-    for (const char *folder; (folder = strsep(&rest, ":"));) {
-        const char *path = arena_format(arena, "%s/%s", *folder ? folder : ".", name);
-        if (is_program(path))
-            return path;
-    }
-    return NULL;
-}
 
 static const char *usual_launcher(struct arena *arena)
 {
     const char *named = getenv("MPIEXEC");
-    if (getenv("SLURM_JOB_ID") && locate("srun", arena))
+    if (getenv("SLURM_JOB_ID") && locate_program("srun", arena))
         return "srun --kill-on-bad-exit";
     if (named && *named)
         return named;
-    return !locate("mpiexec", arena) && locate("mpirun", arena) ? "mpirun" : "mpiexec";
-}
-
-// Open MPI's mpiexec is a link to orterun, or from version 5 on stands beside ompi_info.
-static bool is_open_mpi(const char *path, struct arena *arena)
-{
-    char real[PATH_MAX];
-    if (!realpath(path, real))
-        return false;
-    const char *name = basename(real);
-    const char *sibling = arena_format(arena, "%.*sompi_info", (int)(name - real), real);
-    return strcmp(name, "orterun") == 0 ||
-           (strncmp(name, "mpirun", strlen("mpirun")) == 0 && is_program(sibling));
+    return !locate_program("mpiexec", arena) && locate_program("mpirun", arena) ? "mpirun"
+                                                                                : "mpiexec";
 }
 
 // Any word may be the launcher proper: the first can be a wrapper, such as `time` or `spindle`.
@@ -57,7 +24,7 @@ static enum dialect dialect_of(const struct words *words, struct arena *arena)
         if (strstr(words->items[i], "{ranks}"))
             return DIALECT_TEMPLATE;
     for (size_t i = 0; i < words->count; i++) {
-        const char *path = locate(words->items[i], arena);
+        const char *path = locate_program(words->items[i], arena);
         if (path && strcmp(basename(path), "srun") == 0)
             return DIALECT_SLURM;
         if (path && is_open_mpi(path, arena))
@@ -73,7 +40,7 @@ bool launcher_find(struct launcher *launcher, const char *given, struct arena *a
     *launcher = (struct launcher){0};
     if (!words_split(&launcher->words, text, arena) || !launcher->words.count)
         return fail(error, "the launcher `%.800s` is empty or has an open quote; correct it", text);
-    if (!locate(launcher->words.items[0], arena))
+    if (!locate_program(launcher->words.items[0], arena))
         return fail(error, "cannot find the launcher %.800s; put it on PATH, or give --launcher",
                     launcher->words.items[0]);
     launcher->dialect = dialect_of(&launcher->words, arena);

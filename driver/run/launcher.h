@@ -1,8 +1,8 @@
 // The program that starts ranks, and how to tell it their number.
 #pragma once
 
+#include "driver/cli/words.h"
 #include "driver/run/request.h"
-#include "driver/run/words.h"
 
 // Through these the driver script learns what a launch is for.
 #define ORDERS_VARIABLE "DSOFORGE_RUN"

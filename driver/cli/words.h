@@ -18,3 +18,8 @@ bool words_split(struct words *words, const char *text, struct arena *arena);
 
 // A line that a shell would split into the same words.
 const char *words_quote(const struct words *words, struct arena *arena);
+
+void words_append(struct words *words, const char *const *more, size_t count, struct arena *arena);
+
+// Whether `word` is in `list`, which has a space between its words.
+bool is_listed(const char *word, const char *list);

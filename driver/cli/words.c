@@ -1,4 +1,4 @@
-#include "driver/run/words.h"
+#include "driver/cli/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -55,4 +55,21 @@ const char *words_quote(const struct words *words, struct arena *arena)
         line =
             arena_format(arena, "%s%s%s", line, i ? " " : "", quote_word(words->items[i], arena));
     return line;
+}
+
+void words_append(struct words *words, const char *const *more, size_t count, struct arena *arena)
+{
+    for (size_t i = 0; i < count; i++)
+        words_add(words, more[i], arena);
+}
+
+bool is_listed(const char *word, const char *list)
+{
+    while (*list) {
+        size_t size = strcspn(list, " ");
+        if (strncmp(word, list, size) == 0 && !word[size])
+            return true;
+        list += size + strspn(list + size, " ");
+    }
+    return false;
 }
