@@ -28,6 +28,12 @@ _dsoforge() {
     if [[ $command == results ]] && ((COMP_CWORD > 2)); then
         inner=$(_dsoforge_subcommand "$program" "$command") || inner=
     fi
+    # What follows relay's `--` is another program's command line.
+    if [[ $command == relay && " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then
+        COMPREPLY=()
+        [[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+        return 0
+    fi
     # Bash makes three words of --option=value.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     if ((COMP_CWORD == 1)); then

@@ -82,7 +82,8 @@ static const char *usual_spelling(struct arena *arena, const char *column, const
         return "complete";
     if (strcmp(column, "status") == 0 && CSV_IS_AMONG(text, "no", "false", "0"))
         return "incomplete";
-    return CSV_IS_AMONG(column, "status", "mode", "cache") ? csv_lowered(arena, text) : text;
+    return CSV_IS_AMONG(column, "status", "mode", "cache", "relay") ? csv_lowered(arena, text)
+                                                                    : text;
 }
 
 static bool put_cell(struct sheet *sheet, size_t index, const char *text, json_t *record,

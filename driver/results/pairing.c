@@ -116,9 +116,9 @@ static const char *range_shown(struct arena *arena, struct range range)
 void warn_of_differences(const struct pair *pair, struct arena *arena)
 {
     static const char *const conditions[] = {
-        "source",      "set",   "libraries",   "text",   "data",  "debug",    "symtab",
-        "strtab",      "total", "mode",        "ranks",  "nodes", "per_node", "cache",
-        "import_only", "cpu",   "file_system", "kernel", "libc",  "python",   "mpi",
+        "source", "set",         "libraries", "text",  "data",     "debug", "symtab",      "strtab",
+        "total",  "mode",        "ranks",     "nodes", "per_node", "cache", "import_only", "relay",
+        "cpu",    "file_system", "kernel",    "libc",  "python",   "mpi",
     };
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         struct range a = range_of(pair, SIDE_A, conditions[i]);

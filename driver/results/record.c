@@ -14,6 +14,7 @@ const struct column record_columns[] = {
     {"cache", COLUMN_TEXT, "cold if the set was dropped from the page cache, or else warm"},
     {"cached", COLUMN_REAL, "the share of the set that was in the page cache, from 0 to 1"},
     {"import_only", COLUMN_COUNT, "1 if the visit was left out"},
+    {"relay", COLUMN_TEXT, "off, on, or reused if an earlier step had started its servers"},
     {"startup", COLUMN_REAL, "seconds from the launch to the driver"},
     {"import", COLUMN_REAL, "seconds to import the modules"},
     {"visit", COLUMN_REAL, "seconds to call their functions"},

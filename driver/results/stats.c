@@ -8,8 +8,8 @@
 #include <string.h>
 
 // A mean over runs that differ in one of these seldom means anything.
-static const char *const conditions[] = {"set",      "mode",  "ranks",
-                                         "per_node", "cache", "import_only"};
+static const char *const conditions[] = {"set",   "mode",        "ranks", "per_node",
+                                         "cache", "import_only", "relay"};
 
 struct stats_options {
     struct view_options view;

@@ -92,7 +92,8 @@ static bool judge(const struct request *request, const struct series *all, struc
     if (request->cold && cold < complete)
         return fail(error,
                     "%zu of %zu runs are stored as warm, since the set was not seen to leave the "
-                    "page cache; use a copy that you own, outside tmpfs, which nothing has loaded",
+                    "page cache; use a copy that you own, outside tmpfs, which nothing has loaded "
+                    "and no relay session holds",
                     complete - cold, complete);
     return !request->count_files || counted == request->trials.count ||
            fail(error, "the files could not be counted; see above, or leave out --count-files");

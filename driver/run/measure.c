@@ -5,6 +5,7 @@
 #include "driver/cli/installation.h"
 #include "driver/results/record.h"
 #include "driver/run/job.h"
+#include "driver/run/relayed.h"
 #include "driver/run/set.h"
 #include "driver/run/tracer.h"
 
@@ -87,6 +88,7 @@ bool batch_open(struct batch *batch, const struct request *request, struct arena
         put_text(common, "user", user->pw_name, arena);
     put_text(common, "source", "dsoforge", arena);
     put_count(common, "import_only", request->import_only);
+    put_text(common, "relay", request->relay ? "on" : "off", arena);
     json_object_set_new(common, "batch", new_id());
     json_object_set_new(common, "tags", make_tags(&request->tags, arena));
     json_object_set_new(common, "details", json_object());
@@ -111,12 +113,18 @@ struct launch {
     const char *tracer;  // to stand before the program, or NULL
     const char *program; // in the set's folder
     const char *proof;   // a key that the record has if the ranks did their part
+    struct words relay;  // to stand before the launcher; or none
 };
 
 static struct words command_of(const struct batch *batch, const struct trial *trial,
                                const struct launch *launch, struct arena *arena)
 {
-    struct words command = launcher_command(&batch->launcher, trial, arena);
+    struct words command = {0}, launcher = launcher_command(&batch->launcher, trial, arena);
+    words_append(&command, launch->relay.items, launch->relay.count, arena);
+    words_append(&command, launcher.items, launcher.count, arena);
+    // Tells the relay where the program is, whatever options the launcher has.
+    if (launch->relay.count && strcmp(command.items[command.count - 1], "--") != 0)
+        words_add(&command, "--", arena);
     if (launch->tracer) {
         words_add(&command, launch->tracer, arena);
         words_add(&command, TRACER_OPTION, arena);
@@ -155,7 +163,7 @@ json_t *measure_files(const struct batch *batch, const struct trial *trial, stru
     char *self = NULL;
     struct error error;
     if (installation_find_program("run", &self, &error)) {
-        struct launch count = {"the count of files", "", self, trial->mode->program, "opens"};
+        struct launch count = {"the count of files", "", self, trial->mode->program, "opens", {0}};
         perform(batch, trial, &count, counts, arena);
     } else {
         put_failure(counts, "failed", error.message, arena);
@@ -194,21 +202,33 @@ static void judge_survey(const struct request *request, const struct trial *tria
                     arena);
 }
 
+static void time_job(const struct batch *batch, const struct trial *trial, json_t *record,
+                     struct arena *arena)
+{
+    struct launch timed = {"the job", "report", NULL, trial->mode->program, "import", {0}};
+    struct error error;
+    const char *report = batch->request->relay ? relayed_begin(&timed.relay, arena, &error) : NULL;
+    if (batch->request->relay && !report) {
+        put_failure(record, "failed", error.message, arena);
+        return;
+    }
+    double seconds = perform(batch, trial, &timed, record, arena);
+    if (report && !relayed_end(report, record, &error) && is_complete(record))
+        put_failure(record, "failed", error.message, arena);
+    if (is_complete(record))
+        json_object_set_new(record, "execution", json_real(round(seconds * 1e6) / 1e6));
+}
+
 json_t *measure_run(const struct batch *batch, const struct trial *trial, struct arena *arena)
 {
     json_t *record = new_record(batch, trial, arena);
     // A linked executable has mapped its libraries before it could drop or count a page of them.
     const char *orders = batch->request->cold ? "survey,drop" : "survey";
-    struct launch survey = {"the survey of the nodes", orders, NULL, SURVEYOR, "nodes"};
+    struct launch survey = {"the survey of the nodes", orders, NULL, SURVEYOR, "nodes", {0}};
     perform(batch, trial, &survey, record, arena);
     if (is_complete(record))
         judge_survey(batch->request, trial, record, arena);
-    if (!is_complete(record))
-        return record;
-
-    struct launch timed = {"the job", "report", NULL, trial->mode->program, "import"};
-    double seconds = perform(batch, trial, &timed, record, arena);
     if (is_complete(record))
-        json_object_set_new(record, "execution", json_real(round(seconds * 1e6) / 1e6));
+        time_job(batch, trial, record, arena);
     return record;
 }

@@ -42,6 +42,7 @@ static const struct field run_fields[] = {
     {"cold", NULL, FIELD_FLAG, AT(cold), .help = "drop the set from each node's page cache"},
     {"count-files", NULL, FIELD_FLAG, AT(count_files),
      .help = "count opens and stats, in an extra run"},
+    {"relay", NULL, FIELD_FLAG, AT(relay), .help = "time the job through `dsoforge relay`"},
     {"tag", NULL, FIELD_LIST, AT(tags), "KEY=VALUE",
      .help = "store with each run; may be repeated"},
     {"db", NULL, FIELD_TEXT, AT(db), "DB", .help = "the store, as for `dsoforge results`"},
@@ -133,6 +134,9 @@ static bool check(const struct request *request, struct error *error)
         return fail(error, "name the set's folder, as in `dsoforge run set`");
     if (request->ranks && request->nodes)
         return fail(error, "-n and --nodes both give the job's size; leave one out");
+    if (request->relay && request->count_files)
+        return fail(error, "--count-files cannot tell the relay's cache from the file system; "
+                           "leave it out, since --relay counts lookups by itself");
     if (request->protocol != UNSET && (request->ranks || request->per_node || request->import_only))
         return fail(error, "--protocol chooses the ranks and the phases; leave out -n, --per-node "
                            "and --import-only, and give the job's size with --nodes");

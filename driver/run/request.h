@@ -22,7 +22,7 @@ struct request {
     uint64_t per_node, nodes, repeats, protocol;
     double timeout; // 0 for none
     struct text_list tags;
-    bool import_only, cold, count_files, help;
+    bool import_only, cold, count_files, relay, help;
     VECTOR(struct trial) trials;
 };
 

@@ -86,6 +86,17 @@ static void print_sources(const json_t *run, struct arena *arena)
     }
 }
 
+static void print_relay(const json_t *figures)
+{
+    if (figures)
+        printf("  %-16s %s files, %s of %s travelled, %s lookups saved, %s fallbacks\n", "relay",
+               with_commas((uint64_t)number_in(figures, "files")).text,
+               with_unit((uint64_t)number_in(figures, "bytes")).text,
+               with_unit((uint64_t)number_in(figures, "whole_bytes")).text,
+               with_commas((uint64_t)number_in(figures, "lookups_saved")).text,
+               with_commas((uint64_t)number_in(figures, "fallbacks")).text);
+}
+
 static void print_files(const json_t *files, const char *label, uint64_t ranks)
 {
     printf("  %-16s %s opens, %s stats, %s misses\n", label,
@@ -120,6 +131,7 @@ void table_print(const struct series *series, struct arena *arena)
         print_slowest(series, phases[i], arena);
     print_memory(series);
     print_sources(json_array_get(series->runs, complete - 1), arena);
+    print_relay(detail_in(json_array_get(series->runs, complete - 1), "relay"));
     if (is_complete(series->files))
         print_projection(series, arena);
 }

@@ -1,5 +1,9 @@
 #include "driver/run/warnings.h"
 
+#include "driver/cli/escape.h"
+
+#include <string.h>
+
 // A spread is wide past both: a phase of a millisecond always varies.
 #define WIDE_SHARE 0.1
 #define WIDE_SECONDS 0.01
@@ -45,12 +49,33 @@ static void warn_of_cache(const struct series *series, const char *name)
                 name);
 }
 
+static void warn_of_relay(const struct series *series, const char *name, struct arena *arena)
+{
+    const char *trouble = "";
+    size_t runs = json_array_size(series->runs), reused = 0;
+    for (size_t i = 0; i < runs; i++) {
+        const json_t *run = json_array_get(series->runs, i);
+        reused += strcmp(text_in(run, "relay"), "reused") == 0;
+        if (!*trouble)
+            trouble = text_in(detail_in(run, "relay"), "trouble");
+    }
+    if (*trouble)
+        fprintf(stderr, WARNING "the relay fell back: %s\n", name,
+                escape_for_terminal(arena, trouble));
+    if (reused && reused < runs)
+        fprintf(stderr,
+                WARNING "one run filled the session's cache for the others; part them with "
+                        "`dsoforge results stats --group-by relay`\n",
+                name);
+}
+
 void warnings_print(const struct series *series, struct arena *arena)
 {
     static const char *const phases[] = {"startup", "import", "visit", "execution"};
     const char *name = trial_name(series->trial, arena);
     warn_of_placement(series, name);
     warn_of_cache(series, name);
+    warn_of_relay(series, name, arena);
     for (size_t i = 0; i < COUNT_OF(phases); i++)
         warn_of_spread(series, name, phases[i]);
 }

@@ -1,8 +1,8 @@
 // Which runs are alike, and so may be averaged.
 "use strict";
 
-const CONDITIONS = ["mode", "cache", "set", "import_only", "libraries", "total", "file_system",
-                    "source", "cpu", "mpi", "python", "libc", "kernel"];
+const CONDITIONS = ["mode", "cache", "set", "import_only", "relay", "libraries", "total",
+                    "file_system", "source", "cpu", "mpi", "python", "libc", "kernel"];
 const MOST_TAG_VALUES = 12; // beyond this a tag is more likely a job's number than a condition
 
 const tags = knownFields.filter(field => field.kind === "tag");
