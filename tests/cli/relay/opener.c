@@ -1,0 +1,14 @@
+// Opens each library that it is given.
+#include <dlfcn.h>
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (!dlopen(argv[i], RTLD_NOW)) {
+            puts(dlerror());
+            return 1;
+        }
+    }
+    return 0;
+}
