@@ -76,7 +76,7 @@ static void add_placement(struct words *words, const struct launch_line *job, st
         [LAUNCHER_HYDRA] = "-ppn 1 -wdir /",
         [LAUNCHER_OPEN_MPI] = "--map-by ppr:1:node --bind-to none --wdir /",
         [LAUNCHER_SLURM] = "--overlap --ntasks-per-node=1 --mem=0 --gres=none --cpu-bind=none "
-                           "--input=0 --unbuffered --chdir=/ --job-name=dsoforge-relay",
+                           "--input=0 --unbuffered --quiet --chdir=/ --job-name=dsoforge-relay",
     };
     words_split(words, one_a_node[job->kind], arena);
     const char *nodes = getenv("SLURM_JOB_NUM_NODES");
