@@ -113,7 +113,12 @@ LANGUAGE += $(if $(NO_MARIADB),-DWITHOUT_MARIADB)
 COMMON_FLAGS := $(LANGUAGE) $(CFLAGS) $(if $(filter 1,$(WERROR)),-Werror)
 TOOL_FLAGS := $(COMMON_FLAGS)
 RUNTIME_FLAGS := $(COMMON_FLAGS) -fPIC -fvisibility=hidden
+# For code that runs inside other people's programs: it may have no libc, defines what fortified
+# headers redefine, and must pass on a null pointer that its caller should not have given.
+GUEST_FLAGS := $(RUNTIME_FLAGS) -fno-stack-protector -fno-lto -U_FORTIFY_SOURCE
+GUEST_FLAGS += -fno-delete-null-pointer-checks
 ifeq ($(SANITIZE),1)
+GUEST_FLAGS += -fsanitize=undefined -fno-sanitize=nonnull-attribute -fsanitize-undefined-trap-on-error
 TOOL_FLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # ASan must be first in a process, and an emitted executable does not load it. UBSan need not be.
 RUNTIME_FLAGS += -fsanitize=undefined -fno-sanitize-recover=all
@@ -135,6 +140,7 @@ RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
 RUN_SOURCES := $(wildcard driver/run/*.c)
 RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
 RELAY_SOURCES := driver/relay/control.c $(wildcard driver/relay/front/*.c)
+SERVER_SOURCES := $(addprefix driver/relay/,control.c form.c) $(wildcard driver/relay/server/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
@@ -149,8 +155,13 @@ PYTHON_CONF := $(BUILD)/lib/dsoforge/python.conf
 RUN := $(BUILD)/lib/dsoforge/dsoforge-run
 RESULTS := $(BUILD)/lib/dsoforge/dsoforge-results
 RELAY := $(BUILD)/lib/dsoforge/dsoforge-relay
+RELAY_SERVER := $(RELAY)-server
+RELAY_START := $(RELAY)-start
+RELAY_AUDIT := $(BUILD)/lib/dsoforge/libdsoforge-relay-audit.so
+RELAY_LIBC := $(BUILD)/lib/dsoforge/libdsoforge-relay-libc.so
+RELAY_PARTS := $(RELAY) $(RELAY_SERVER) $(RELAY_START) $(RELAY_AUDIT) $(RELAY_LIBC)
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
-PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS)) $(if $(NO_MPI),,$(RELAY))
+PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS)) $(if $(NO_MPI),,$(RELAY_PARTS))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
@@ -170,7 +181,7 @@ endef
 
 .PHONY: all always
 all: $(PRODUCTS)
-	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
+	$(if $(NO_MPI),$(call left_out,$(RUNTIME) and $(RELAY),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
 	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
 	$(if $(NO_MARIADB),$(call left_out,stores on MariaDB and MySQL,$(NO_MARIADB),PKG_CONFIG_PATH=))
@@ -203,6 +214,17 @@ $(BUILD)/obj/driver/mpi/%.o: driver/mpi/%.c $(BUILD)/obj/runtime.flags
 	@mkdir -p $(@D) && echo "MPICC $<"
 	@$(MPICC) $(RUNTIME_FLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/driver/relay/server/links.o: driver/relay/server/links.c $(BUILD)/obj/runtime.flags
+	@mkdir -p $(@D) && echo "MPICC $<"
+	@$(MPICC) $(TOOL_FLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/guest/%.o: %.c $(BUILD)/obj/tool.flags
+	@mkdir -p $(@D) && echo "CC    $<"
+	@$(CC) $(GUEST_FLAGS) -MMD -MP -c -o $@ $<
+
+# Or the compiler turns the loop of memset into a call of memset.
+$(BUILD)/obj/guest/driver/relay/client/bare.o: private GUEST_FLAGS += -ffreestanding
+
 # The compiler's dependency files do not list what EMBED_TEXT takes in.
 $(BUILD)/obj/pyglue/script.o: pyglue/driver.py
 $(BUILD)/obj/pyglue/interpreter.o: pyglue/probe.py
@@ -230,6 +252,26 @@ $(RELAY): $(call objects_of,$(RELAY_SOURCES)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK)
 
+$(RELAY_SERVER): $(call objects_of,$(SERVER_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(MPICC) $(TOOL_FLAGS) $(RUNTIME_LDFLAGS) -o $@ $^ -lm
+
+guests_of = $(1:%.c=$(BUILD)/obj/guest/%.o)
+relay_guests = $(call guests_of,driver/relay/form.c $(patsubst %,driver/relay/client/%.c,node environment $1))
+LINK_GUEST = $(CC) $(filter-out -pthread,$(GUEST_FLAGS)) $(LDFLAGS) -Wl,-z,defs,-z,now -o $@ $^
+
+$(RELAY_START): $(call relay_guests,start launch bare)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK_GUEST) -static -nostdlib
+
+$(RELAY_AUDIT): $(call relay_guests,audit process bare)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK_GUEST) -shared -nostdlib
+
+$(RELAY_LIBC): $(call relay_guests,launch) $(call guests_of,$(wildcard driver/relay/libc/*.c))
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK_GUEST) -shared -Wl,-z,initfirst -ldl
+
 $(DROP_IN): driver/cli/config_pynamic.py
 	@install -D $< $@
 
@@ -256,7 +298,7 @@ $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHA
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK) $(LIBFUZZER)
 
--include $(SOURCES:%.c=$(BUILD)/obj/%.d)
+-include $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/obj/guest/%.d)
 
 .PHONY: clean
 clean:
@@ -290,6 +332,7 @@ install: all
 
 uninstall:
 	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF) $(RUN) $(RESULTS))
+	rm -f $(call installed,$(RELAY_PARTS))
 	rm -f $(call installed,$(MAN_PAGE) $(COMPLETION))
 	@rm -f $(call installed,$(addprefix $(DOCS)/,$(PAGES)))
 	@for folder in $(call installed,lib/dsoforge $(DOCS)/docs $(DOCS)); do \
@@ -341,7 +384,7 @@ PYTHON_SOURCE = $(call files_under,$(ROOMS),*.py) $(call files_under,$(ROOMS),*.
 PYTHON_FILES = $(sort $(PYTHON_SOURCE) $(call files_under,tests,*.py) \
                       $(shell grep -rlE '^.!.*python3$$' tests))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS)))
-TIDY := $(SOURCES:%=tidy/%)
+TIDY := $(sort $(SOURCES:%=tidy/%))
 
 .PHONY: lint lint-format lint-shell lint-python format $(TIDY)
 lint: lint-format lint-shell lint-python $(TIDY)

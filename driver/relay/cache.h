@@ -1,0 +1,89 @@
+// What a node's server and the job's processes share: a private folder, and a socket in it.
+#pragma once
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+// Below the cache.
+#define CACHE_SOCKET "/socket"
+#define CACHE_BOARD "/board"
+#define CACHE_COPIES "/files" // and then the original's real path
+#define CACHE_LISTINGS "/listings"
+#define CACHE_NOTHING "/none" // never made, so whatever is below it is missing
+#define LIBRARY_STEM "/libdsoforge-relay"
+#define CACHE_AUDITOR LIBRARY_STEM "-audit.so"
+#define CACHE_WRAPPERS LIBRARY_STEM "-libc.so"
+
+// Where a cache goes if $TMPDIR will not do.
+#define USUAL_PARENTS "/tmp", "/var/tmp", "/dev/shm"
+
+// A program runs from a link to its copy, named so and then removed. What /proc/PID/exe then says
+// is the name of a symbolic link to the original, which is thus what a debugger opens.
+#define PROGRAM_LINK "#relayed"
+#define PROGRAM_ALIAS PROGRAM_LINK " (deleted)"
+
+enum question {
+    ASK_LIBRARY, // answered with the path of a copy
+    ASK_TEXT,    // likewise, and the copy is whole
+    ASK_PROGRAM, // likewise. For ELF the path is one to execute, and `status` is the copy's
+    ASK_STAT,    // answered with `status` and the real path
+    ASK_LSTAT,   // answered with `status` and, for a symbolic link, its target
+    ASK_LISTING, // answered with the path of a file of listed names
+    TELL_WRITTEN,
+    QUESTIONS,
+};
+
+enum effort {
+    EFFORT_NONE,    // answer only for a folder that is known already
+    EFFORT_LOOK_UP, // go to the file system, once
+    EFFORT_LIST,    // and list the folder, since names beside this one will be tried too
+};
+
+enum verdict { VERDICT_LOOK_YOURSELF, VERDICT_FOUND, VERDICT_MISSING };
+
+// A question, and then its answer. Each is one packet, which ends with the path.
+struct message {
+    uint8_t question, effort, verdict;
+    bool folder_exists; // of a missing file
+    bool is_script;     // of a program
+    int code;           // ENOENT or ENOTDIR
+    struct stat status;
+    char path[PATH_MAX];
+};
+
+// One name in a listing.
+struct __attribute__((packed)) listed {
+    uint64_t inode;
+    uint8_t type; // as in d_type
+    char name[];
+};
+
+enum { BOARD_SLOTS = 1 << 17 };
+
+// Mapped by the server and by every process. Each mapping keeps a shared lock on the file, so the
+// cache is out of use exactly when an exclusive one can be had.
+struct board {
+    atomic_bool stopped;
+    _Atomic uint64_t answered, impatient; // counts of what the server does not see
+    // The loader's misses, so that a node's other ranks need not ask. The lowest bit of each key
+    // says that the folder exists, and a new generation makes every key stale.
+    _Atomic uint64_t generation, misses[BOARD_SLOTS];
+};
+
+// FNV-1a, whose high bits are the better ones.
+static inline uint64_t miss_key(const struct board *board, const char *path)
+{
+    uint64_t hash = 0xcbf29ce484222325 + atomic_load(&board->generation);
+    for (; *path; path++)
+        hash = (hash ^ (uint8_t)*path) * 0x100000001b3;
+    return hash & ~(uint64_t)1;
+}
+
+static inline _Atomic uint64_t *miss_slot(struct board *board, uint64_t key)
+{
+    return &board->misses[(key ^ key >> 32) / 2 % BOARD_SLOTS];
+}

@@ -1,0 +1,24 @@
+// A process's way to its node's server. All of it is safe in a signal handler and after vfork.
+#pragma once
+
+#include "driver/relay/cache.h"
+
+// Fails if there is no such cache, or it is somebody else's.
+bool node_attach(const char *cache, size_t length);
+
+// To the cache that the auditor was loaded from.
+void node_attach_inherited(char *const *environment);
+
+const char *node_cache(void);
+bool node_is_serving(void);
+
+// Replaces the question with its answer. `path` may be relative, and may be the message's own.
+enum verdict node_ask(struct message *message, enum question question, enum effort effort,
+                      const char *path);
+
+// The path that a copy's stands for, or NULL if it is no copy's.
+const char *node_original(const char *path);
+
+// The file that the process behind `link`, such as /proc/self/exe, would be running without the
+// relay. Fails if it is running just that.
+bool node_original_program(const char *link, char path[static PATH_MAX]);

@@ -1,0 +1,80 @@
+// Wrappers of the three calls with which Python lists a folder. It does nothing else with the
+// handle, so ours need not be a real one.
+#include "driver/relay/client/node.h"
+#include "driver/relay/client/text.h"
+#include "driver/relay/libc/interpreter.h"
+#include "driver/relay/libc/next.h"
+
+#include <errno.h>
+
+struct listing {
+    struct dirent entry;
+    size_t size, position;
+    char bytes[];
+};
+
+// Our handles are odd, which no real one is.
+static struct listing *listing_behind(DIR *handle)
+{
+    return (uintptr_t)handle & 1 ? (struct listing *)((uintptr_t)handle - 1) : NULL;
+}
+
+static struct listing *read_listing(const char *path)
+{
+    int descriptor = next()->open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    struct listing *listing = size < 0 ? NULL : calloc(1, sizeof *listing + size);
+    if (listing && pread(descriptor, listing->bytes, size, 0) == size) {
+        listing->size = size;
+    } else {
+        free(listing);
+        listing = NULL;
+    }
+    close(descriptor);
+    return listing;
+}
+
+__attribute__((noinline)) static DIR *ask_listing(const char *path)
+{
+    struct message answer;
+    enum verdict verdict = node_ask(&answer, ASK_LISTING, effort_for(path), path);
+    if (verdict == VERDICT_MISSING) {
+        errno = answer.code;
+        return NULL;
+    }
+    struct listing *listing = verdict == VERDICT_FOUND ? read_listing(answer.path) : NULL;
+    return listing ? (DIR *)((uintptr_t)listing + 1) : next()->opendir(path);
+}
+
+WRAPPER DIR *opendir(const char *path)
+{
+    return is_python(CALLER) ? ask_listing(path) : next()->opendir(path);
+}
+
+WRAPPER struct dirent *readdir(DIR *handle)
+{
+    struct listing *listing = listing_behind(handle);
+    if (!listing)
+        return next()->readdir(handle);
+    if (listing->position == listing->size)
+        return NULL;
+    const struct listed *listed = (const struct listed *)(listing->bytes + listing->position);
+    listing->position += sizeof *listed + strlen(listed->name) + 1;
+    listing->entry.d_ino = listed->inode;
+    listing->entry.d_type = listed->type;
+    listing->entry.d_reclen = sizeof listing->entry;
+    put(listing->entry.d_name, listed->name);
+    return &listing->entry;
+}
+ALSO_NAMED(readdir, readdir64);
+
+WRAPPER int closedir(DIR *handle)
+{
+    struct listing *listing = listing_behind(handle);
+    if (!listing)
+        return next()->closedir(handle);
+    free(listing);
+    return 0;
+}

@@ -1,0 +1,37 @@
+// The functions of libc that the relay stands before, and the way on to them.
+#pragma once
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+#include <utime.h>
+
+// clang-format off
+#define EACH_WRAPPED(X)                                                                            \
+    X(openat) X(fopen) X(freopen) X(stat) X(lstat) X(readlinkat) X(realpath) X(dlerror)            \
+    X(opendir) X(readdir) X(closedir) X(execve) X(posix_spawn)                     \
+    X(mkostemps) X(mkdtemp) X(mkdirat) X(renameat) X(renameat2) X(linkat) X(symlinkat)             \
+    X(unlinkat) X(remove) X(truncate) X(fchmodat) X(utime) X(utimes) X(utimensat)                  \
+    X(open) X(creat) X(mkdir) X(rename) X(unlink) X(rmdir)
+// clang-format on
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define AS_MEMBER(name) __typeof__(name) *name;
+struct next_functions {
+    EACH_WRAPPED(AS_MEMBER)
+};
+
+// Those of the next library in the loader's order, which may be another tool's wrappers.
+const struct next_functions *next(void);
+
+#define WRAPPER __attribute__((visibility("default")))
+#define CALLER __builtin_return_address(0)
+
+// On a 64-bit machine, names such as stat64 are one and the same function.
+#define ALSO_NAMED(function, name) __asm__(".globl " #name "\n.set " #name ", " #function)

@@ -1,0 +1,7 @@
+// From a process's question to its answer.
+#pragma once
+
+#include "driver/relay/cache.h"
+
+// Fails if the answer must wait for a letter.
+bool answer_question(const struct message *question, struct message *answer);

@@ -1,0 +1,16 @@
+// One node's settings and counts.
+#pragma once
+
+#include "driver/relay/cache.h"
+#include "driver/relay/control.h"
+
+extern struct server {
+    const char *cache; // its real path
+    struct board *board;
+    uint64_t limit; // of the copies, in bytes
+    bool pushes, preloading, alone;
+    struct tally tally;
+} server;
+
+// Keeps the first of each job step.
+void note_trouble(const char *format, ...) __attribute__((format(printf, 1, 2)));
