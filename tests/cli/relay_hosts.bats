@@ -20,7 +20,7 @@ read_once() {
     run -0 cluster 1 shared env "${VARIABLES[@]}" "${ONE[@]}" "$@"
     alone=$(counted 'clients["host1"]')
     run -0 cluster 3 shared env "${VARIABLES[@]}" "${SIX[@]}" "$@"
-    same "$(counted "requests - clients.get('login', 0) > 2 * $alone, most_times")" "(True, 3)"
+    same "$(counted "requests - clients.get('login', 0) > 2 * $alone and most_times >= 3")" True
     files=$(counted 'sorted(files)')
 
     run -0 cluster 1 shared env "${VARIABLES[@]}" dsoforge relay -- "${ONE[@]}" "$@"

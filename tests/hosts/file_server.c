@@ -28,7 +28,7 @@ static void *serve_mount(void *mount)
 static void start_mount(const char *path, int folder, bool coherent)
 {
     struct client *client = must_malloc(sizeof *client);
-    *client = (struct client){basename(path), folder, coherent};
+    *client = (struct client){.name = basename(path), .folder = folder, .coherent = coherent};
     // The kernel checks permissions from the attributes that it has, and asks nothing more.
     char *words[] = {"file_server", "-odefault_permissions"};
     struct fuse_args arguments = FUSE_ARGS_INIT(COUNT_OF(words), words);
