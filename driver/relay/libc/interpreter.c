@@ -92,7 +92,7 @@ static bool python_is_starting(void)
 }
 
 // Python makes the name absolute first.
-static bool is_script(const char *path)
+bool is_script(const char *path)
 {
     const char *in_first_folder = after(after(path, python.first_folder), "/");
     return *script && (strcmp(path, script) == 0 ||

@@ -8,7 +8,10 @@ void interpreter_recognise(char **arguments, char **environment);
 // `caller` is a return address.
 bool is_python(const void *caller);
 
-// The process's own script, or a file that Python imports.
+// The process's own.
+bool is_script(const char *path);
+
+// That, or a file that Python imports.
 bool is_code(const void *caller, const char *path);
 
 // What the server may do to answer Python's stat or listing of a path.

@@ -9,7 +9,8 @@
 
 static bool is_of_interest(const void *caller, const char *path)
 {
-    return path && (is_python(caller) || (after(path, "/proc/") && ends_with(path, "/exe")));
+    return path && (is_python(caller) || is_script(path) ||
+                    (after(path, "/proc/") && ends_with(path, "/exe")));
 }
 
 static int fail_with(int code)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -235,6 +236,22 @@ double links_nap(double idle_seconds)
     return fmin(fmax(idle_seconds / 8, 100e-6), 0.1);
 }
 
+static void leave_at_once(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+// Over TCP, MPICH 4.0 often hangs here (cured by its change 6596), and all our work is done.
+static void finalize(void)
+{
+    enum { PATIENCE_MICROSECONDS = 250000 };
+    signal(SIGALRM, size > 1 ? leave_at_once : SIG_IGN);
+    ualarm(PATIENCE_MICROSECONDS, 0);
+    MPI_Comm_free(&tree);
+    MPI_Finalize();
+}
+
 void links_end(void)
 {
     MPI_Request everybody;
@@ -247,6 +264,5 @@ void links_end(void)
             break;
         usleep((useconds_t)(links_nap(seconds_now() - start) * 1e6));
     }
-    MPI_Comm_free(&tree);
-    MPI_Finalize();
+    finalize();
 }
