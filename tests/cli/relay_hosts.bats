@@ -81,8 +81,8 @@ END
     library shared/20/liblinked.so
     library shared/20/libopened.so
     program shared/opener opener.c -Lshared/20 -llinked
-    VARIABLES=("LD_LIBRARY_PATH=$(seq -s: -f "$PWD/shared/%g" 21)")
-    read_once shared/opener libopened.so
+    # For the job alone: the launcher and the servers would search it too, before there is a relay.
+    read_once env "LD_LIBRARY_PATH=$(seq -s: -f "$PWD/shared/%g" 21)" shared/opener libopened.so
     served 6 opener liblinked.so libopened.so
 }
 

@@ -56,8 +56,9 @@ static enum outcome answer_file(enum question question, struct place *named, str
 
 static enum outcome answer_listing(enum effort effort, struct place *folder, struct message *answer)
 {
-    if (!S_ISDIR(folder->entry.status.st_mode) ||
-        (effort == EFFORT_NONE && !(is_known(folder, FACT_LISTING) && folder->listing.holds_code)))
+    bool is_for_code =
+        effort != EFFORT_NONE || folder->holds_code || is_known(folder, FACT_LISTING);
+    if (!S_ISDIR(folder->entry.status.st_mode) || !is_for_code)
         return OUTCOME_NOT_OURS;
     if (!fact_obtain(folder, FACT_LISTING))
         return OUTCOME_WAIT;
@@ -89,6 +90,8 @@ static enum outcome answer_lookup(const struct message *question, struct message
     // Python lists a folder again when its time has changed, so it must see the real one.
     if (!is_relayed(walk.at) || is_marked(walk.at->marks.changed))
         return OUTCOME_NOT_OURS;
+    if (question->effort != EFFORT_NONE && S_ISREG(walk.at->entry.status.st_mode))
+        walk.at->parent->holds_code = true;
     if (question->question == ASK_LISTING)
         return answer_listing(question->effort, walk.at, answer);
     if (question->question == ASK_STAT || question->question == ASK_LSTAT)

@@ -82,7 +82,8 @@ bool fact_obtain(struct place *place, enum fact fact)
         return true;
     }
     if (!state->asked)
-        links_send(PARENT, &(struct letter){{.kind = LETTER_NEED, .detail = fact}, .path = place->path});
+        links_send(PARENT,
+                   &(struct letter){{.kind = LETTER_NEED, .detail = fact}, .path = place->path});
     state->asked = true;
     return false;
 }

@@ -81,8 +81,6 @@ void listing_set(struct listing *listing, bool usable, char *bytes, size_t size)
     for (size_t at = 0; at < size;) {
         const char *name = ((const struct listed *)(bytes + at))->name;
         listing->names[listing->count++] = name;
-        listing->holds_code |=
-            ends_with(name, ".py") || ends_with(name, ".pyc") || ends_with(name, ".so");
         at += sizeof(struct listed) + strlen(name) + 1;
     }
     qsort(listing->names, listing->count, sizeof *listing->names, compare_names);

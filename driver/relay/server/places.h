@@ -24,7 +24,7 @@ struct entry {
 };
 
 struct listing {
-    bool usable, holds_code, in_cache;
+    bool usable, in_cache;
     char *bytes; // struct listed, one after another
     size_t size;
     const char **names; // sorted
@@ -59,6 +59,7 @@ struct place {
     struct listing listing;
     struct copy copy;
     struct marks marks;
+    bool holds_code;      // a folder, some of whose files were asked for
     uint32_t alias_epoch; // of the cache's link that stands for this symbolic link
 };
 

@@ -90,7 +90,8 @@ static uint64_t do_round(enum task task, const char *path)
     if (task == TASK_BEGIN_ALONE) // what the earlier steps wrote is finished, and may be cached
         forgotten = latest;
     atomic_fetch_add(&server.board->generation, 1);
-    links_send(ALL_CHILDREN, &(struct letter){{.kind = LETTER_ROUND, .detail = task}, .path = path});
+    links_send(ALL_CHILDREN,
+               &(struct letter){{.kind = LETTER_ROUND, .detail = task}, .path = path});
     report_progress();
     return latest;
 }
