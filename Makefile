@@ -140,7 +140,7 @@ RUNTIME_SOURCES := $(wildcard driver/mpi/*.c)
 RUN_SOURCES := $(wildcard driver/run/*.c)
 RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
 RELAY_SOURCES := driver/relay/control.c $(wildcard driver/relay/front/*.c)
-SERVER_SOURCES := $(addprefix driver/relay/,control.c form.c) $(wildcard driver/relay/server/*.c)
+SERVER_SOURCES := $(addprefix driver/relay/,control.c form.c board.c) $(wildcard driver/relay/server/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
@@ -257,7 +257,7 @@ $(RELAY_SERVER): $(call objects_of,$(SERVER_SOURCES)) $(ARCHIVE)
 	@$(MPICC) $(TOOL_FLAGS) $(RUNTIME_LDFLAGS) -o $@ $^ -lm
 
 guests_of = $(1:%.c=$(BUILD)/obj/guest/%.o)
-relay_guests = $(call guests_of,driver/relay/form.c $(patsubst %,driver/relay/client/%.c,node environment $1))
+relay_guests = $(call guests_of,$(patsubst %,driver/relay/%.c,form board $(addprefix client/,node environment $1)))
 LINK_GUEST = $(CC) $(filter-out -pthread,$(GUEST_FLAGS)) $(LDFLAGS) -Wl,-z,defs,-z,now -o $@ $^
 
 $(RELAY_START): $(call relay_guests,start launch bare)

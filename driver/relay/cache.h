@@ -2,10 +2,10 @@
 #pragma once
 
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
 
 // Below the cache.
@@ -55,35 +55,14 @@ struct message {
     char path[PATH_MAX];
 };
 
+static inline size_t message_size(const struct message *message)
+{
+    return offsetof(struct message, path) + strlen(message->path) + 1;
+}
+
 // One name in a listing.
 struct __attribute__((packed)) listed {
     uint64_t inode;
     uint8_t type; // as in d_type
     char name[];
 };
-
-enum { BOARD_SLOTS = 1 << 17 };
-
-// Mapped by the server and by every process. Each mapping keeps a shared lock on the file, so the
-// cache is out of use exactly when an exclusive one can be had.
-struct board {
-    atomic_bool stopped;
-    _Atomic uint64_t answered, impatient; // counts of what the server does not see
-    // The loader's misses, so that a node's other ranks need not ask. The lowest bit of each key
-    // says that the folder exists, and a new generation makes every key stale.
-    _Atomic uint64_t generation, misses[BOARD_SLOTS];
-};
-
-// FNV-1a, whose high bits are the better ones.
-static inline uint64_t miss_key(const struct board *board, const char *path)
-{
-    uint64_t hash = 0xcbf29ce484222325 + atomic_load(&board->generation);
-    for (; *path; path++)
-        hash = (hash ^ (uint8_t)*path) * 0x100000001b3;
-    return hash & ~(uint64_t)1;
-}
-
-static inline _Atomic uint64_t *miss_slot(struct board *board, uint64_t key)
-{
-    return &board->misses[(key ^ key >> 32) / 2 % BOARD_SLOTS];
-}

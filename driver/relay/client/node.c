@@ -1,5 +1,6 @@
 #include "driver/relay/client/node.h"
 
+#include "driver/relay/board.h"
 #include "driver/relay/client/text.h"
 #include "driver/relay/x86_64.h"
 
@@ -106,10 +107,9 @@ static long converse(long connection, struct message *message)
     struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
     SYS(setsockopt, connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     SYS(setsockopt, connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    size_t size = offsetof(struct message, path) + strlen(message->path) + 1;
     long result = connect_to_server(connection);
     if (result >= 0)
-        result = SYS(sendto, connection, message, size, MSG_NOSIGNAL);
+        result = SYS(sendto, connection, message, message_size(message), MSG_NOSIGNAL);
     if (result >= 0)
         do
             result = SYS(recvfrom, connection, message, sizeof *message);
@@ -149,17 +149,6 @@ static bool make_absolute(char to[static PATH_MAX], const char *path)
     return true;
 }
 
-static bool is_known_miss(struct message *message)
-{
-    uint64_t key = miss_key(board, message->path), found = atomic_load(miss_slot(board, key));
-    if ((found | 1) != (key | 1))
-        return false;
-    atomic_fetch_add(&board->answered, 1);
-    message->folder_exists = found & 1;
-    message->code = ENOENT;
-    return true;
-}
-
 static bool is_the_kernels(const char *path)
 {
     return after(path, "/proc/") || after(path, "/sys/") || after(path, "/dev/");
@@ -174,9 +163,8 @@ enum verdict node_ask(struct message *message, enum question question, enum effo
     memset(message, 0, offsetof(struct message, path));
     message->question = question;
     message->effort = effort;
-    if (question == ASK_LIBRARY && is_known_miss(message))
-        return VERDICT_MISSING;
-    return exchange(message) ? message->verdict : VERDICT_LOOK_YOURSELF;
+    return board_find(board, message) || exchange(message) ? message->verdict
+                                                           : VERDICT_LOOK_YOURSELF;
 }
 
 const char *node_original(const char *path)

@@ -3,6 +3,7 @@
 #include "driver/relay/client/text.h"
 
 #include <link.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 extern int Py_IsInitialized(void) __attribute__((weak, visibility("default")));

@@ -142,15 +142,17 @@ bool answer_question(const struct message *question, struct message *answer)
     memset(answer, 0, offsetof(struct message, path) + 1);
     if (question->question == TELL_WRITTEN)
         return is_known_as_written(question->path);
+    uint64_t fallbacks = server.tally.counts[COUNT_FALLBACKS];
     enum outcome outcome = answer_lookup(question, answer);
-    if (outcome == OUTCOME_WAIT || outcome == OUTCOME_NOT_OURS)
-        return outcome != OUTCOME_WAIT;
-
-    answer->verdict = outcome == OUTCOME_FOUND ? VERDICT_FOUND : VERDICT_MISSING;
-    server.tally.counts[COUNT_ANSWERED] += !server.preloading;
-    if (question->question == ASK_LIBRARY && answer->code == ENOENT) {
-        uint64_t key = miss_key(server.board, question->path);
-        atomic_store(miss_slot(server.board, key), key | answer->folder_exists);
+    if (outcome == OUTCOME_WAIT)
+        return false;
+    if (outcome != OUTCOME_NOT_OURS) {
+        answer->verdict = outcome == OUTCOME_FOUND ? VERDICT_FOUND : VERDICT_MISSING;
+        server.tally.counts[COUNT_ANSWERED] += !server.preloading;
+    } else if (question->effort == EFFORT_NONE ||
+               server.tally.counts[COUNT_FALLBACKS] > fallbacks) {
+        return true; // the next to ask may fare better, or is to be counted too
     }
+    board_post(server.board, question, answer);
     return true;
 }

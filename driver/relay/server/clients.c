@@ -24,6 +24,7 @@ static struct client {
     struct message *question; // once it has come
 } clients[MOST_CLIENTS];
 static size_t count;
+static bool has_caller;
 
 // Each program in the cache takes a descriptor too.
 static void allow_many_descriptors(void)
@@ -52,8 +53,9 @@ bool clients_open(struct error *error)
 
 bool clients_sleep(double seconds, int other, bool *other_is_ready)
 {
-    struct pollfd watched[MOST_CLIENTS + 2] = {{other, POLLIN, 0},
-                                               {count < MOST_CLIENTS ? listener : -1, POLLIN, 0}};
+    static struct pollfd watched[MOST_CLIENTS + 2];
+    watched[0] = (struct pollfd){other, POLLIN, 0};
+    watched[1] = (struct pollfd){count < MOST_CLIENTS ? listener : -1, POLLIN, 0};
     size_t used = 2;
     for (size_t i = 0; i < count; i++)
         if (!clients[i].question)
@@ -61,6 +63,7 @@ bool clients_sleep(double seconds, int other, bool *other_is_ready)
     struct timespec nap = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
     int ready = ppoll(watched, used, seconds < 0 ? NULL : &nap, NULL);
     *other_is_ready = watched[0].revents;
+    has_caller = watched[1].revents;
     return ready > 0;
 }
 
@@ -71,17 +74,14 @@ static bool is_same_user(int connection)
            peer.uid == geteuid();
 }
 
+// One at a time: an accept that finds nobody costs as much as one that does.
 static void admit(void)
 {
-    while (count < MOST_CLIENTS) {
-        int connection = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (connection < 0)
-            return;
-        if (is_same_user(connection))
-            clients[count++] = (struct client){connection, NULL};
-        else
-            close(connection);
-    }
+    int connection = has_caller ? accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC) : -1;
+    if (connection >= 0 && is_same_user(connection))
+        clients[count++] = (struct client){connection, NULL};
+    else if (connection >= 0)
+        close(connection);
 }
 
 // Each returns whether the client is done with.
@@ -90,8 +90,7 @@ static bool reply(const struct client *client, const struct message *question)
     struct message answer;
     if (!answer_question(question, &answer))
         return false;
-    size_t size = offsetof(struct message, path) + strlen(answer.path) + 1;
-    send(client->connection, &answer, size, MSG_NOSIGNAL);
+    send(client->connection, &answer, message_size(&answer), MSG_NOSIGNAL);
     return true;
 }
 

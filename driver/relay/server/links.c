@@ -24,7 +24,8 @@ struct parcel {
 };
 
 static MPI_Comm tree;
-static int rank, size;
+static int rank, size = 1;
+static bool uses_mpi;
 
 static struct {
     MPI_Request *requests;
@@ -42,6 +43,7 @@ static struct {
     bool busy;
 } inbox;
 
+// 0 if the launcher does not say.
 static long launched_ranks(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
@@ -50,11 +52,14 @@ static long launched_ranks(void)
         if (value)
             return strtol(value, NULL, 10);
     }
-    return 1;
+    return 0;
 }
 
 int links_begin(int *argc, char ***argv)
 {
+    if (launched_ranks() == 1) // MPI_Init would be most of a lone server's start
+        return 0;
+    uses_mpi = true;
     MPI_Init(argc, argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -69,12 +74,15 @@ int links_begin(int *argc, char ***argv)
 
 bool links_share(bool value)
 {
-    MPI_Bcast(&value, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
+    if (uses_mpi)
+        MPI_Bcast(&value, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
     return value;
 }
 
 unsigned links_form_tree(bool member)
 {
+    if (!uses_mpi)
+        return 1;
     MPI_Comm_split(MPI_COMM_WORLD, member, rank, &tree);
     MPI_Comm_rank(tree, &rank);
     MPI_Comm_size(tree, &size);
@@ -254,6 +262,8 @@ static void finalize(void)
 
 void links_end(void)
 {
+    if (!uses_mpi)
+        return;
     MPI_Request everybody;
     MPI_Ibarrier(MPI_COMM_WORLD, &everybody);
     double start = seconds_now();

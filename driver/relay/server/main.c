@@ -49,17 +49,17 @@ static bool read_letters(void)
 
 static void serve(void)
 {
-    bool busy = true, has_input = false;
+    bool busy = true, has_news = true, has_input = false;
     for (double last_event = 0; !stopping;) {
         last_event = busy ? seconds_now() : last_event;
-        double nap = busy ? 0 : server.alone ? -1 : links_nap(seconds_now() - last_event);
+        double nap = has_news ? 0 : server.alone ? -1 : links_nap(seconds_now() - last_event);
         int input = links_is_root() && orders_are_wanted() ? STDIN_FILENO : -1;
         bool woken = clients_sleep(nap, input, &has_input);
 
         enum course course = links_is_root() ? orders_attend(has_input) : COURSE_IDLE;
         if (course == COURSE_STOP || course == COURSE_ABANDON)
             stop(course == COURSE_STOP);
-        bool has_news = read_letters() || course == COURSE_BUSY;
+        has_news = read_letters() || course == COURSE_BUSY;
         if (!stopping)
             clients_serve(has_news);
         busy = woken || has_news;

@@ -1,7 +1,7 @@
 // One node's settings and counts.
 #pragma once
 
-#include "driver/relay/cache.h"
+#include "driver/relay/board.h"
 #include "driver/relay/control.h"
 
 extern struct server {
