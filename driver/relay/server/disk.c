@@ -16,6 +16,8 @@
 // In a larger folder, names are looked up one by one.
 enum { LONGEST_LISTING = 100000 };
 
+enum { FIRST_READ = 64 << 10, READ_AHEAD = 2 << 20 };
+
 void disk_read_entry(struct place *place)
 {
     struct entry *entry = &place->entry;
@@ -67,6 +69,8 @@ static bool copy_start(int file, uint64_t size)
 {
     static char buffer[256 << 10]; // stays in the processor's cache between the two copies
     for (uint64_t done = 0; done < size;) {
+        if (done % READ_AHEAD == 0)
+            readahead(file, (off_t)done, min_u64(2 * READ_AHEAD, size - done));
         ssize_t length = pread(file, buffer, min_u64(sizeof buffer, size - done), (off_t)done);
         if (length <= 0)
             return false;
@@ -89,6 +93,9 @@ static void copy_file(struct place *place, int file)
     uint64_t size;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
         return;
+    // The kernel's read-ahead would make several requests of a small file, and run past its end.
+    posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
+    readahead(file, 0, FIRST_READ);
     enum form form = form_of(file, status.st_size, &size);
     if (!is_worth_copying(file, form) || !store_begin(place, size))
         return;

@@ -253,9 +253,9 @@ static void leave_at_once(int number)
 // Over TCP, MPICH 4.0 often hangs here (cured by its change 6596), and all our work is done.
 static void finalize(void)
 {
-    enum { PATIENCE_MICROSECONDS = 250000 };
+    enum { MICROSECONDS_A_RANK = 10000, LONGEST_WAIT = 900000 };
     signal(SIGALRM, size > 1 ? leave_at_once : SIG_IGN);
-    ualarm(PATIENCE_MICROSECONDS, 0);
+    ualarm(min_u64((uint64_t)size * MICROSECONDS_A_RANK, LONGEST_WAIT), 0);
     MPI_Comm_free(&tree);
     MPI_Finalize();
 }
