@@ -254,7 +254,7 @@ $(RELAY): $(call objects_of,$(RELAY_SOURCES)) $(ARCHIVE)
 
 $(RELAY_SERVER): $(call objects_of,$(SERVER_SOURCES)) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
-	@$(MPICC) $(TOOL_FLAGS) $(RUNTIME_LDFLAGS) -o $@ $^ -lm
+	@$(MPICC) $(TOOL_FLAGS) $(RUNTIME_LDFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARIES)
 
 guests_of = $(1:%.c=$(BUILD)/obj/guest/%.o)
 relay_guests = $(call guests_of,$(patsubst %,driver/relay/%.c,form board $(addprefix client/,node environment $1)))

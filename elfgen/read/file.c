@@ -125,18 +125,30 @@ static enum elf_verdict check_segments(struct elf_file *file, struct error *erro
     return ELF_SOUND;
 }
 
-enum elf_verdict elf_file_open(struct elf_file *file, int folder, const char *path,
-                               struct error *error)
+static enum elf_verdict open_checked(struct elf_file *file, int folder, const char *path,
+                                     bool with_sections, struct error *error)
 {
     *file = (struct elf_file){.descriptor = -1};
     enum elf_verdict verdict = open_regular(file, folder, path, error);
     if (verdict == ELF_SOUND)
         verdict = read_header(file, error);
-    if (verdict == ELF_SOUND)
+    if (verdict == ELF_SOUND && with_sections)
         verdict = check_sections(file, error);
     if (verdict == ELF_SOUND)
         verdict = check_segments(file, error);
     return verdict;
+}
+
+enum elf_verdict elf_file_open(struct elf_file *file, int folder, const char *path,
+                               struct error *error)
+{
+    return open_checked(file, folder, path, true, error);
+}
+
+enum elf_verdict elf_file_open_loadable(struct elf_file *file, int folder, const char *path,
+                                        struct error *error)
+{
+    return open_checked(file, folder, path, false, error);
 }
 
 void elf_file_close(struct elf_file *file)

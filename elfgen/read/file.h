@@ -30,6 +30,10 @@ struct elf_file {
 // the cause alone: the caller knows the path. Call elf_file_close whatever the result.
 enum elf_verdict elf_file_open(struct elf_file *file, int folder, const char *path,
                                struct error *error);
+
+// Likewise, but as a loader sees it: without sections, so it may end with its last segment.
+enum elf_verdict elf_file_open_loadable(struct elf_file *file, int folder, const char *path,
+                                        struct error *error);
 void elf_file_close(struct elf_file *file);
 
 // Of a sound file. A section without a name has the empty one.

@@ -2,6 +2,7 @@
 
 #include "driver/relay/client/text.h"
 #include "driver/relay/server/facts.h"
+#include "driver/relay/server/foresight.h"
 #include "driver/relay/server/rounds.h"
 #include "driver/relay/server/server.h"
 #include "driver/relay/server/store.h"
@@ -17,7 +18,7 @@ static enum outcome found_if(bool condition)
 
 static enum outcome stored_if(bool condition)
 {
-    server.tally.counts[COUNT_FALLBACKS] += !condition && !server.preloading;
+    server.tally.counts[COUNT_FALLBACKS] += !condition && !server.unasked;
     return found_if(condition);
 }
 
@@ -79,10 +80,12 @@ static enum outcome answer_lookup(const struct message *question, struct message
     struct walk walk = {.effort = question->effort};
     enum outcome outcome = walk_to(&walk, question->path);
     struct place *named = walk.at;
+    if (question->question == ASK_LIBRARY && outcome != OUTCOME_WAIT)
+        foresight_note_search(walk.folder, last_name(question->path), outcome != OUTCOME_MISSING);
     if (outcome == OUTCOME_FOUND && question->question != ASK_LSTAT)
         outcome = walk_follow(&walk);
     answer->code = walk.code;
-    answer->folder_exists = walk.folder_exists;
+    answer->folder_exists = walk.folder != NULL;
     if (outcome == OUTCOME_MISSING && question->effort == EFFORT_NONE)
         return OUTCOME_NOT_OURS;
     if (outcome != OUTCOME_FOUND)
@@ -148,11 +151,20 @@ bool answer_question(const struct message *question, struct message *answer)
         return false;
     if (outcome != OUTCOME_NOT_OURS) {
         answer->verdict = outcome == OUTCOME_FOUND ? VERDICT_FOUND : VERDICT_MISSING;
-        server.tally.counts[COUNT_ANSWERED] += !server.preloading;
+        server.tally.counts[COUNT_ANSWERED] += !server.unasked;
     } else if (question->effort == EFFORT_NONE ||
                server.tally.counts[COUNT_FALLBACKS] > fallbacks) {
         return true; // the next to ask may fare better, or is to be counted too
     }
     board_post(server.board, question, answer);
     return true;
+}
+
+void answer_in_advance(const char *path)
+{
+    struct message question = {.question = ASK_LIBRARY, .effort = EFFORT_LIST}, answer;
+    server.unasked = true;
+    if (join(question.path, path, ""))
+        answer_question(&question, &answer);
+    server.unasked = false;
 }

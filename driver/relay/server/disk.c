@@ -1,5 +1,6 @@
 #include "driver/relay/server/disk.h"
 
+#include "driver/relay/server/foresight.h"
 #include "driver/relay/server/server.h"
 #include "driver/relay/server/store.h"
 #include "elfgen/base/memory.h"
@@ -119,4 +120,5 @@ void disk_read_file(struct place *place)
         return;
     copy_file(place, file);
     close(file);
+    foresight_note_file(place);
 }

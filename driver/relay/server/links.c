@@ -241,7 +241,7 @@ bool links_make_progress(void)
 // of the time since the last, and leaves an idle server ten brief looks a second.
 double links_nap(double idle_seconds)
 {
-    return fmin(fmax(idle_seconds / 8, 100e-6), 0.1);
+    return fmin(fmax(idle_seconds / 8, 250e-6), 0.1);
 }
 
 static void leave_at_once(int number)

@@ -1,7 +1,9 @@
 // dsoforge-relay-server: one node's part of the relay. control.h has its arguments.
+#include "driver/relay/server/answer.h"
 #include "driver/relay/server/clients.h"
 #include "driver/relay/server/facts.h"
 #include "driver/relay/server/folder.h"
+#include "driver/relay/server/foresight.h"
 #include "driver/relay/server/orders.h"
 #include "driver/relay/server/rounds.h"
 #include "driver/relay/server/server.h"
@@ -62,6 +64,10 @@ static void serve(void)
         has_news = read_letters() || course == COURSE_BUSY;
         if (!stopping)
             clients_serve(has_news);
+        const char *likely = stopping || woken ? NULL : foresight_next();
+        if (likely)
+            answer_in_advance(likely);
+        has_news |= likely || (woken && links_is_root());
         busy = woken || has_news;
     }
 }

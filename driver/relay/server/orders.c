@@ -20,10 +20,8 @@ bool orders_are_wanted(void)
 
 static void preload(const char *path)
 {
-    struct message question = {.question = ASK_LIBRARY, .effort = EFFORT_LIST}, answer;
     server.preloading = true;
-    if (join(question.path, path, ""))
-        answer_question(&question, &answer);
+    answer_in_advance(path);
     server.preloading = false;
 }
 

@@ -8,7 +8,9 @@ extern struct server {
     const char *cache; // its real path
     struct board *board;
     uint64_t limit; // of the copies, in bytes
-    bool pushes, preloading, alone;
+    bool pushes, alone;
+    bool unasked;    // the question at hand is the server's own
+    bool preloading; // and its answer is for every node
     struct tally tally;
 } server;
 

@@ -81,7 +81,7 @@ static enum outcome walk_along(struct walk *walk, const char *path, bool is_whol
     while (outcome == OUTCOME_FOUND) {
         int length = (int)strcspn(path, "/");
         if (!path[length]) {
-            walk->folder_exists |= is_whole;
+            walk->folder = is_whole ? walk->at : walk->folder;
             return step(walk, path, length, is_whole && walk->effort == EFFORT_LIST);
         }
         outcome = step(walk, path, length, false);

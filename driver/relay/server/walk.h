@@ -14,8 +14,8 @@ enum outcome {
 struct walk {
     enum effort effort;
     struct place *at;
-    int code;           // why it is missing
-    bool folder_exists; // the walk got as far as the path's last name
+    int code;             // why it is missing
+    struct place *folder; // that the path's last name is in, if the walk got so far
     unsigned links;
 };
 
