@@ -35,11 +35,15 @@ bool installation_find_runtime(struct installation *installation, struct error *
                           &installation->runtime, error);
 }
 
+bool installation_find_library(const char *name, char **path, struct error *error)
+{
+    return find_installed(name, "run make again, which says why it leaves a part out", path, error);
+}
+
 bool installation_find_program(const char *command, char **path, struct error *error)
 {
     char *name = must_format("dsoforge-%s", command);
-    bool found =
-        find_installed(name, "run make again, which says why it leaves a program out", path, error);
+    bool found = installation_find_library(name, path, error);
     free(name);
     return found;
 }

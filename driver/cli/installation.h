@@ -21,6 +21,9 @@ void installation_adopt_python(struct installation *installation, const struct i
 // The program behind a command, such as "results". The caller frees `path`, whatever the result.
 bool installation_find_program(const char *command, char **path, struct error *error);
 
+// Likewise, a library by its file's name.
+bool installation_find_library(const char *name, char **path, struct error *error);
+
 // Whether the build found a Python to describe.
 bool installation_has_python(void);
 

@@ -247,6 +247,23 @@ bool options_parse(const char *command, const struct option_group *groups, char 
     return options_parse_list(command, groups, words, NULL, error);
 }
 
+bool options_parse_before_job(const char *command, const struct option_group *groups,
+                              char *const *words, const char *const **job, struct error *error)
+{
+    struct parser parser = {.command = command, .groups = groups, .words = words, .error = error};
+    bool ok = true;
+    while (ok && *parser.words && is_option(*parser.words)) {
+        const char *word = *parser.words++;
+        if (strcmp(word, "--") == 0)
+            break;
+        ok = word[1] == '-' ? take_long_option(&parser, word + 2)
+                            : take_short_options(&parser, word + 1);
+    }
+    *job = (const char *const *)parser.words;
+    arena_free(&parser.arena);
+    return ok;
+}
+
 static void explain_field(FILE *out, struct arena *arena, const struct field *field)
 {
     enum { HELP_COLUMN = 31 };

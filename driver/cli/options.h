@@ -22,4 +22,9 @@ bool options_parse(const char *command, const struct option_group *groups, char 
 bool options_parse_list(const char *command, const struct option_group *groups, char *const *words,
                         const char **operands, struct error *error);
 
+// For a command that runs another. Ours end at `--`, or at the first word that is neither an option
+// nor its value. `job` gets the words after them, which may be none.
+bool options_parse_before_job(const char *command, const struct option_group *groups,
+                              char *const *words, const char *const **job, struct error *error);
+
 void options_explain(FILE *out, const struct option_group *groups);

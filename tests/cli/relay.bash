@@ -46,3 +46,28 @@ cluster() {
 counted() {
     json <("$HOSTS/counts" requests) "$1"
 }
+
+# eventually COMMAND...
+eventually() {
+    for _ in {1..300}; do
+        "$@" && return
+        sleep 0.1
+    done
+    fail "never true: $*"
+}
+
+no_cache() {
+    [[ ! $(ls cache) ]]
+}
+
+# warned_once TEXT
+warned_once() {
+    # shellcheck disable=SC2154  # bats sets it
+    [[ $stderr == "dsoforge: warning: "*"$1"* && $stderr != *$'\n'* ]] || fail "got: $stderr"
+}
+
+# ./noting, a launcher for the servers that leaves each server's process number in ./servers.
+noting_launcher() {
+    printf '#!/bin/sh\necho $$ >>servers\nexec "$@"\n' >noting
+    chmod +x noting
+}

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154  # jobs expand their own variables, and bats sets stderr
 
 load helpers
+load relay
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -12,30 +13,6 @@ setup() {
 
 relay() {
     dsoforge relay --cache cache "$@"
-}
-
-# eventually COMMAND...
-eventually() {
-    for _ in {1..300}; do
-        "$@" && return
-        sleep 0.1
-    done
-    fail "never true: $*"
-}
-
-no_cache() {
-    [[ ! $(ls cache) ]]
-}
-
-# warned_once TEXT
-warned_once() {
-    [[ $stderr == "dsoforge: warning: "*"$1"* && $stderr != *$'\n'* ]] || fail "got: $stderr"
-}
-
-# ./noting, a launcher for the servers that leaves each server's process number in ./servers.
-noting_launcher() {
-    printf '#!/bin/sh\necho $$ >>servers\nexec "$@"\n' >noting
-    chmod +x noting
 }
 
 # servers_line LAUNCHER WORD...: the servers' words, as a launcher of that name sees them.

@@ -217,3 +217,20 @@ END
     served 6 opener
     same "$(<left)" ""
 }
+
+@test "files and writes cross a tree with more than one level" {
+    library shared/libfirst.so
+    library later.so
+    program shared/opener opener.c -Wl,-rpath,'$ORIGIN'
+    local all
+    mapfile -t all < <(launcher 18 1)
+    run -0 cluster --coherent 18 shared dsoforge relay --pull -- "${all[@]}" sh -c '
+        shared/opener libfirst.so || exit
+        [ "$(hostname)" != host18 ] || { cp later.so shared/liblater.so && touch written; }
+        until [ -e written ]; do sleep 0.3; done
+        shared/opener liblater.so'
+    printed 18 "liblater.so is original"
+    served 18 libfirst.so
+    says "for 18 nodes"
+    same "$(counted 'files["libfirst.so"]["opens"]')" 1
+}

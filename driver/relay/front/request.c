@@ -1,7 +1,6 @@
 #include "driver/relay/front/request.h"
 
 #include "driver/cli/options.h"
-#include "driver/cli/units.h"
 #include "driver/cli/words.h"
 #include "driver/relay/control.h"
 
@@ -61,27 +60,6 @@ const char *absolute_path(const char *path, struct arena *arena)
     return arena_format(arena, "%s/%s", folder[1] ? folder : "", path);
 }
 
-static bool takes_value(const char *word)
-{
-    for (const struct field *field = relay_fields; field->option; field++)
-        if (word[1] == '-' && strcmp(word + 2, field->option) == 0)
-            return field->type != FIELD_FLAG;
-    return false;
-}
-
-// Ours end at `--`, or at the first word that is neither an option nor its value.
-static size_t count_our_words(char *const *words)
-{
-    size_t count = 0;
-    while (words[count] && words[count][0] == '-' && strcmp(words[count], "--") != 0) {
-        const char *option = words[count++];
-        count += takes_value(option) && words[count];
-        if (strncmp(option, "--cache-limit", strlen("--cache-limit")) == 0 && words[count])
-            count += is_size_unit(words[count]);
-    }
-    return count;
-}
-
 static bool settle_cache(struct request *request, struct arena *arena, struct error *error)
 {
     request->cache = absolute_path(request->cache, arena);
@@ -117,14 +95,9 @@ static bool check(const struct request *request, struct arena *arena, struct err
 bool request_parse(struct request *request, char *const *words, struct arena *arena,
                    struct error *error)
 {
-    size_t count = count_our_words(words);
-    char **ours = ARENA_NEW(arena, char *, count + 1);
-    memcpy(ours, words, count * sizeof *ours);
-    count += words[count] && strcmp(words[count], "--") == 0;
-    *request = (struct request){.words = words, .command = (const char *const *)words + count};
-
+    *request = (struct request){.words = words};
     const struct option_group groups[] = {{"Options", relay_fields, request}, {0}};
-    if (!options_parse("relay", groups, ours, error))
+    if (!options_parse_before_job("relay", groups, words, &request->command, error))
         return false;
     if (request->help) {
         explain(groups);
