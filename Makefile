@@ -16,6 +16,7 @@
 
 PACKAGES := build-essential pkg-config libelf-dev libdwarf-dev libjansson-dev zlib1g-dev libzstd-dev
 PACKAGES += mpich libmpich-dev python3-dev libsqlite3-dev libmariadb-dev libjs-chart.js
+PACKAGES += libnuma-dev libmemkind-dev
 # For the tests
 PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 PACKAGES += musl clang lldb libclang-rt-dev
@@ -141,12 +142,13 @@ RUN_SOURCES := $(wildcard driver/run/*.c)
 RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard driver/results/*.c))
 RELAY_SOURCES := driver/relay/control.c $(wildcard driver/relay/front/*.c)
 SERVER_SOURCES := $(addprefix driver/relay/,control.c form.c board.c) $(wildcard driver/relay/server/*.c)
+TIERS_SOURCES := $(filter-out driver/tiers/guest/%,$(call files_under,driver/tiers,*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
 SOURCES := $(MAIN) $(CORE) $(RUNTIME_SOURCES) $(UNIT_SOURCES) $(BENCH_SOURCES)
 SOURCES += $(RUN_SOURCES) $(RESULTS_SOURCES) $(FUZZ_SOURCES) $(wildcard tests/fuzz/*.c)
-SOURCES += $(call files_under,driver/relay tests/hosts,*.c)
+SOURCES += $(call files_under,driver/relay driver/tiers tests/hosts,*.c)
 
 DSOFORGE := $(BUILD)/bin/dsoforge
 DROP_IN := $(BUILD)/bin/config_pynamic.py
@@ -160,6 +162,10 @@ RELAY_START := $(RELAY)-start
 RELAY_AUDIT := $(BUILD)/lib/dsoforge/libdsoforge-relay-audit.so
 RELAY_LIBC := $(BUILD)/lib/dsoforge/libdsoforge-relay-libc.so
 RELAY_PARTS := $(RELAY) $(RELAY_SERVER) $(RELAY_START) $(RELAY_AUDIT) $(RELAY_LIBC)
+TIERS := $(BUILD)/lib/dsoforge/dsoforge-tiers
+TIERS_PROFILE := $(BUILD)/lib/dsoforge/libdsoforge-tiers-profile.so
+TIERS_PLACE := $(BUILD)/lib/dsoforge/libdsoforge-tiers-place.so
+TIERS_PARTS := $(TIERS) $(TIERS_PROFILE) $(TIERS_PLACE)
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
 PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS)) $(if $(NO_MPI),,$(RELAY_PARTS))
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
@@ -272,6 +278,17 @@ $(RELAY_LIBC): $(call relay_guests,launch) $(call guests_of,$(wildcard driver/re
 	@mkdir -p $(@D) && echo "LINK  $@"
 	@$(LINK_GUEST) -shared -Wl,-z,initfirst -ldl
 
+$(TIERS): $(call objects_of,$(TIERS_SOURCES)) $(ARCHIVE)
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK)
+
+tiers_guests = $(call guests_of,$(wildcard driver/tiers/guest/*.c driver/tiers/guest/$1/*.c))
+$(TIERS_PROFILE): $(call tiers_guests,profile)
+$(TIERS_PLACE): $(call tiers_guests,place)
+$(TIERS_PROFILE) $(TIERS_PLACE):
+	@mkdir -p $(@D) && echo "LINK  $@"
+	@$(LINK_GUEST) -shared -pthread -ldl
+
 $(DROP_IN): driver/cli/config_pynamic.py
 	@install -D $< $@
 
@@ -332,7 +349,7 @@ install: all
 
 uninstall:
 	rm -f $(call installed,$(DSOFORGE) $(DROP_IN) $(RUNTIME) $(PYTHON_CONF) $(RUN) $(RESULTS))
-	rm -f $(call installed,$(RELAY_PARTS))
+	rm -f $(call installed,$(RELAY_PARTS) $(TIERS_PARTS))
 	rm -f $(call installed,$(MAN_PAGE) $(COMPLETION))
 	@rm -f $(call installed,$(addprefix $(DOCS)/,$(PAGES)))
 	@for folder in $(call installed,lib/dsoforge $(DOCS)/docs $(DOCS)); do \

@@ -20,6 +20,7 @@ static const struct command {
     {"model", "describe a real application in numbers, for gen to make its twin", model_command},
     {"run", "run a set under MPI, with repeats and statistics, and store the runs", NULL},
     {"relay", "start any MPI job with one read of each file", NULL},
+    {"tiers", "profile a program's heap, and place it in fast and slow memory", NULL},
     {"results", "import, list, compare and plot stored runs", NULL},
 };
 

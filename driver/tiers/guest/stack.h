@@ -1,0 +1,31 @@
+// Call stacks, in terms that hold from one run to the next.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DEEPEST_STACK = 64, LONGEST_BUILD_ID = 64 };
+
+// One loaded file. There is one for each name that the loader has for a build, and it lasts as
+// long as the process.
+struct module {
+    const char *path;                        // real and absolute
+    char build_id[2 * LONGEST_BUILD_ID + 1]; // in hexadecimal, or empty
+    void *data;                              // the user's; NULL at first
+};
+
+struct frame {
+    struct module *module;
+    uint64_t offset; // of the return address, in the file
+};
+
+// Call it once, between heap_enter and heap_leave, before the others. They are safe in any thread.
+void stack_prepare(void);
+
+// Fails for code that no file holds.
+bool frame_at(const void *address, struct frame *frame);
+
+// Up to `depth` frames, from the one that `caller` returns to outwards. Returns their number.
+size_t stack_capture(const void *caller, struct frame *frames, size_t depth);

@@ -1,0 +1,20 @@
+// What `tiers profile` tells the library that it injects. docs/profiles.md has what comes back.
+#pragma once
+
+#define PROFILE_LIBRARY "libdsoforge-tiers-profile.so"
+#define PROFILE_FORMAT "dsoforge-profile"
+enum { PROFILE_VERSION = 1 };
+
+// An absolute path. Each process that had a site writes rank-RANK.HOST.PID.json there as it exits.
+#define PROFILE_FOLDER_VARIABLE "DSOFORGE_TIERS_PROFILE"
+
+// Each is a decimal number.
+#define PROFILE_MIN_SIZE_VARIABLE "DSOFORGE_TIERS_MIN_SIZE"
+#define PROFILE_DEPTH_VARIABLE "DSOFORGE_TIERS_DEPTH"
+#define PROFILE_METHOD_VARIABLE "DSOFORGE_TIERS_METHOD"
+
+enum { DEFAULT_MIN_SIZE = 4096, DEFAULT_DEPTH = 8 };
+
+// One that a machine lacks gives way to page touches. Automatic is memory events.
+enum method { METHOD_AUTOMATIC, METHOD_MEMORY_EVENTS, METHOD_PAGE_FAULTS, METHOD_PAGE_TOUCHES };
+#define METHOD_NAMES "auto", "memory-events", "page-faults", "page-touches"
