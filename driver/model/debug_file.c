@@ -34,7 +34,12 @@ static uint64_t size_at(const char *path, const struct elf_file *elf, const char
     return size;
 }
 
-uint64_t separate_debug_size(const struct elf_file *elf, const char *path, struct arena *scratch)
+struct debug_file {
+    const char *path;
+    uint64_t size;
+};
+
+static struct debug_file find(const struct elf_file *elf, const char *path, struct arena *scratch)
 {
     const char *id = elf_file_build_id(elf, scratch), *link = elf_file_debug_link(elf, scratch);
     char real_path[PATH_MAX];
@@ -49,9 +54,29 @@ uint64_t separate_debug_size(const struct elf_file *elf, const char *path, struc
         {arena_join(scratch, DEBUG_ROOT, folder), link},
         {folder, by_id},
     };
-    uint64_t size = 0;
-    for (size_t i = 0; !size && i < COUNT_OF(places); i++)
-        if (places[i].name)
-            size = size_at(path_join(scratch, places[i].folder, places[i].name), elf, id, scratch);
-    return size;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (!places[i].name)
+            continue;
+        const char *place = path_join(scratch, places[i].folder, places[i].name);
+        uint64_t size = size_at(place, elf, id, scratch);
+        if (size)
+            return (struct debug_file){place, size};
+    }
+    return (struct debug_file){0};
+}
+
+uint64_t separate_debug_size(const struct elf_file *elf, const char *path, struct arena *scratch)
+{
+    return find(elf, path, scratch).size;
+}
+
+const char *debug_file_path(const char *path, struct arena *arena)
+{
+    struct elf_file elf;
+    const char *separate = NULL;
+    if (elf_file_open(&elf, AT_FDCWD, path, &(struct error){0}) == ELF_SOUND &&
+        !elf_file_sizes(&elf).of[SIZE_DEBUG])
+        separate = find(&elf, path, arena).path;
+    elf_file_close(&elf);
+    return separate ? separate : path;
 }

@@ -6,3 +6,6 @@
 
 // The debug bytes, as stored, of the file that `elf` names by build ID or debuglink. 0 if none.
 uint64_t separate_debug_size(const struct elf_file *elf, const char *path, struct arena *scratch);
+
+// The file that holds the debug data of the one at `path`: a separate one, or else `path` itself.
+const char *debug_file_path(const char *path, struct arena *arena);
