@@ -15,7 +15,7 @@ struct debug_format {
 const struct debug_kit *debug_kit_new(struct arena *arena, const struct catalog *catalog,
                                       uint64_t seed, struct debug_format format);
 
-// Enough for the entry, the extern and the first two functions, without their locals.
+// Enough for the routines and the first two functions, without their locals.
 uint64_t debug_least_size(const struct debug_kit *kit, const struct library *library,
                           const struct survey *survey);
 

@@ -2,6 +2,7 @@
 #include "dwarfgen/sources.h"
 
 #include "dwarfgen/debug.h"
+#include "dwarfgen/heap_sources.h"
 
 #include <inttypes.h>
 
@@ -97,6 +98,8 @@ static void print_step(struct printer *p, const struct step *step)
         fprintf(p->out,
                 "    sum = mix(sum, tls_zeros[%" PRIu64 "] ^= %u), tls_zeros[%" PRIu64 "] ^= %u;\n",
                 last, tls_byte(library), last, tls_byte(library));
+    else if (step->kind == STEP_HEAP)
+        print_heap_step(p->out, step);
     else
         fprintf(p->out, "    puts(\"" EXTERN_MESSAGE "\");\n", library->name);
 }
@@ -105,8 +108,7 @@ static void print_routine(struct printer *p, const struct routine *routine)
 {
     fprintf(p->out, "unsigned %s(%s)\n{\n    unsigned sum = 0x%08xu;\n",
             p->part->fragment->labels.items[routine->label].name,
-            routine->takes_depth ? "int depth" : "void",
-            (uint32_t)library_key(p->library, routine->takes_depth ? FOR_EXTERN : FOR_ENTRY));
+            routine->takes_depth ? "int depth" : "void", routine->key);
     for (size_t i = 0; i < routine->steps.list.count; i++)
         print_step(p, &routine->steps.list.items[i]);
     fputs("    return sum;\n}\n\n", p->out);
@@ -264,6 +266,8 @@ void print_header_source(FILE *out, const struct image *image, const char *glue)
     fputs("\n#if UNIT == 0\n", out);
     print_pointers(&p);
     print_tls(out, p.library);
+    if (p.library->heap)
+        print_heap_helpers(out, p.library);
     if (image->workload->trace_init) {
         print_hook(out, "constructor", "init", p.library->name);
         print_hook(out, "destructor", "fini", p.library->name);

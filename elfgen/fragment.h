@@ -36,9 +36,10 @@ struct label {
     uint32_t offset, size;
 };
 
-// The entry or the extern, with what a debugger is told about it.
+// The entry, the extern or the heap function, with what a debugger is told about it.
 struct routine {
     uint32_t label;
+    uint32_t key; // what its sum starts from
     bool takes_depth;
     struct steps steps;
     const uint8_t *sizes; // of the code for each line: two before the steps and two after
@@ -60,8 +61,12 @@ struct fragment {
     VECTOR(struct label) labels;
     struct name_table label_names;
     VECTOR(uint32_t) frames; // labels of functions, by address
-    struct routine routines[2];
+    struct routine routines[3];
     uint32_t routine_count;
+    struct {
+        struct target variables, failure;
+        uint32_t sites[HEAP_OBJECTS]; // in the fragment's code: where each allocation returns to
+    } heap;
 
     // DT_NEEDED entries before and after the library's own needs. libc comes last by itself.
     const char *first_need, *last_need;

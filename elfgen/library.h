@@ -5,6 +5,7 @@
 #include "elfgen/base/random.h"
 #include "elfgen/base/sizes.h"
 #include "elfgen/catalog.h"
+#include "elfgen/heap.h"
 #include "elfgen/names.h"
 
 enum hash_style { HASH_GNU, HASH_SYSV, HASH_BOTH };
@@ -103,6 +104,7 @@ struct library {
     uint64_t tls_size;
     enum tls_model tls_model;
     uint32_t constructors;
+    const struct heap_object *heap; // HEAP_OBJECTS of them, or NULL
     struct linkage linkage;
 
     struct bulk bulk;
@@ -184,6 +186,7 @@ enum purpose {
     FOR_DEBUG,
     FOR_COUNT,
     FOR_GRAPH,
+    FOR_HEAP,
 };
 
 static inline uint64_t library_key(const struct library *library, enum purpose purpose)

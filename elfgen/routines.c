@@ -1,6 +1,7 @@
 // Turns a library's description into its fragment: data first, then the code that uses it.
 #include "elfgen/fragment.h"
 #include "elfgen/x86_64/assembler.h"
+#include "elfgen/x86_64/heap.h"
 
 enum { USUAL_STEP_SIZE = 44 };
 
@@ -161,6 +162,9 @@ static void add_step(struct fragment *fragment, const struct step *step, const s
     case STEP_PRINT:
         print(fragment, arena_format(fragment->arena, EXTERN_MESSAGE, library->name));
         break;
+    case STEP_HEAP:
+        asm_heap_action(fragment, step->function, step->index);
+        break;
     }
 }
 
@@ -176,7 +180,10 @@ static void add_routine(struct fragment *fragment, enum purpose purpose, struct 
                         const struct data *data)
 {
     bool takes_depth = purpose == FOR_EXTERN;
-    const char *name = suffixed(fragment, fragment->library, takes_depth ? "_extern" : "_entry");
+    static const char *const suffixes[] = {
+        [FOR_ENTRY] = "_entry", [FOR_EXTERN] = "_extern", [FOR_HEAP] = "_heap"};
+    const char *name = suffixed(fragment, fragment->library, suffixes[purpose]);
+    uint32_t key = (uint32_t)library_key(fragment->library, purpose);
     uint8_t *sizes = arena_raw(fragment->arena, steps.list.count + ROUTINE_EXTRA_LINES);
     uint8_t *size = sizes;
     size_t mark = fragment->bytes[SEC_TEXT].count;
@@ -186,7 +193,7 @@ static void add_routine(struct fragment *fragment, enum purpose purpose, struct 
     (void)VECTOR_RESERVE(fragment->arena, fragment->fixups, steps.list.count * 3 / 2);
     struct target label = asm_open_routine(fragment, name, takes_depth);
     *size++ = line_size(fragment, &mark);
-    asm_start_sum(fragment, (uint32_t)library_key(fragment->library, purpose));
+    asm_start_sum(fragment, key);
     *size++ = line_size(fragment, &mark);
     for (size_t i = 0; i < steps.list.count; i++) {
         add_step(fragment, &steps.list.items[i], data);
@@ -197,7 +204,7 @@ static void add_routine(struct fragment *fragment, enum purpose purpose, struct 
     asm_close(fragment, label);
     *size = line_size(fragment, &mark);
     fragment->routines[fragment->routine_count++] =
-        (struct routine){label.index, takes_depth, steps, sizes};
+        (struct routine){label.index, key, takes_depth, steps, sizes};
 }
 
 static void add_hooks(struct fragment *fragment, const char *event, enum section_id array,
@@ -234,6 +241,10 @@ struct fragment *fragment_new(struct arena *arena, const struct workload *worklo
         add_routine(fragment, FOR_ENTRY, entry_steps(workload, library, arena), &data);
     if (library->has_extern)
         add_routine(fragment, FOR_EXTERN, extern_steps(workload, library, arena), &data);
+    if (library->heap) {
+        asm_prepare_heap(fragment);
+        add_routine(fragment, FOR_HEAP, heap_steps(library, arena), &data);
+    }
     if (library->constructors) {
         add_hooks(fragment, "init", SEC_INIT_ARRAY,
                   workload->trace_init ? 1 : library->constructors);

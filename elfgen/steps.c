@@ -109,3 +109,14 @@ struct steps extern_steps(const struct workload *workload, const struct library 
         add(&b, STEP_HOP, library_at(&b, library->needs[0]), 0, 0);
     return b.steps;
 }
+
+struct steps heap_steps(const struct library *library, struct arena *arena)
+{
+    struct builder b = {.library = library, .arena = arena};
+    for (uint32_t i = 0; i < HEAP_OBJECTS; i++)
+        for (uint32_t action = HEAP_ALLOCATE; action <= HEAP_FREE; action++)
+            if (action != HEAP_STORE || library->heap[i].store_period)
+                add(&b, STEP_HEAP, library, action, i);
+    add(&b, STEP_HEAP, library, HEAP_ADVANCE, 0);
+    return b.steps;
+}

@@ -1,4 +1,4 @@
-// A library's entry and extern as lists of steps, each of which mixes one value into the sum.
+// A library's routines as lists of steps, each of which mixes one value into the sum.
 // Machine code, C text and the expected checksum are all made from these lists.
 #pragma once
 
@@ -16,6 +16,7 @@ enum step_kind {
     STEP_READ_TLS,     // the first thread-local byte, which is initialised
     STEP_WRITE_TLS,    // the last one, which starts as zero, after toggling bits in it
     STEP_PRINT,        // mixes nothing
+    STEP_HEAP,         // the heap_action `function`, on object `index`
 };
 
 #define EXTERN_MESSAGE "I am %s_extern called from another module"
@@ -34,6 +35,7 @@ struct steps entry_steps(const struct workload *workload, const struct library *
                          struct arena *arena);
 struct steps extern_steps(const struct workload *workload, const struct library *library,
                           struct arena *arena);
+struct steps heap_steps(const struct library *library, struct arena *arena);
 
 // Where the symbolic pointers lead, as STEP_CALL_OWN or STEP_CALL_IMPORT.
 struct steps pointer_targets(const struct workload *workload, const struct library *library,

@@ -18,12 +18,19 @@ if TYPE_CHECKING:
     Action = Callable[[], Any]
     Operation = Callable[[Any, Any], Any]
     Times = Dict[str, Tuple[float, float]]  # of each phase: this rank's, and the job's
+    Heap = Tuple[int, Dict[str, int]]  # the steps, and each module's checksum after the last
 
 # The innermost launcher first: mpiexec may itself have been started by srun.
 LAUNCHER_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
 
 # What `dsoforge run` wants of this launch. docs/run.md lists the words.
 ORDERS = os.environ.get("DSOFORGE_RUN", "").split(",")
+
+WRONG_CALL = (
+    "a call reached the wrong function; "
+    "check for damaged files, and for LD_PRELOAD or LD_LIBRARY_PATH naming another set"
+)
+WRONG_HEAP = "heap objects overlap or lost their contents; check the allocator"
 
 JULIA_SIDE = 400
 JULIA_CONSTANT = complex(-0.4, 0.6)
@@ -203,7 +210,8 @@ def visit_steps(modules: list[str]) -> dict[str, Action]:
     return {f"visiting {name}": getattr(sys.modules[name], entries[name]) for name in entries}
 
 
-def check_checksums(job: SerialJob, checksums: dict[str, int], results: list[int]) -> None:
+def check_checksums(job: SerialJob, checksums: dict[str, int], results: list[int],
+                    cause: str) -> None:
     """Each rank compares; rank 0 reports, so that a large job prints one message."""
     wrong = [
         f"{name} returned checksum {result:#010x}, expected {expected:#010x}"
@@ -216,8 +224,7 @@ def check_checksums(job: SerialJob, checksums: dict[str, int], results: list[int
         failed, (rank, count, first) = findings
         raise Failure(
             f"{first}, on rank {rank} ({count} of {len(checksums)} modules there, "
-            f"{failed} of {job.size} ranks): a call reached the wrong function; "
-            "check for damaged files, and for LD_PRELOAD or LD_LIBRARY_PATH naming another set"
+            f"{failed} of {job.size} ranks): {cause}"
         )
 
 
@@ -262,12 +269,26 @@ def test_modules(job: SerialJob, checksums: dict[str, int], lazy: set[str]) -> T
     else:
         job.say("Pynamic: driver finished importing all modules... visiting all module functions")
         results, own_visit, job_visit = timed(job, visit_steps(modules))
-        check_checksums(job, checksums, results[1:-1])
+        check_checksums(job, checksums, results[1:-1], WRONG_CALL)
         times["visit"] = own_visit, job_visit
     for phase, (_, seconds) in times.items():
         job.say(f"Pynamic: module {phase} time = {seconds:.6f} secs")
     job.say("Pynamic: module test passed!\n")
     return times
+
+
+def test_heap(job: SerialJob, steps: int, checksums: dict[str, int]) -> Times:
+    functions = [getattr(sys.modules[name], f"{name}_heap") for name in checksums]
+
+    def simulate() -> list[int]:
+        for _ in range(steps):
+            results = [function() for function in functions]
+        return results
+
+    [results], own_time, job_time = timed(job, {"taking the heap steps": simulate})
+    check_checksums(job, checksums, results, WRONG_HEAP)
+    job.say(f"dsoforge: heap time = {job_time:.6f} secs for {steps} steps\n")
+    return {"heap": (own_time, job_time)}
 
 
 def test_mpi(job: SerialJob) -> Times:
@@ -300,7 +321,8 @@ def report_spread(job: SerialJob, times: Times) -> None:
         )
 
 
-def benchmark(job: SerialJob, checksums: dict[str, int], lazy: set[str], began: float) -> None:
+def benchmark(job: SerialJob, checksums: dict[str, int], lazy: set[str], heap: Heap | None,
+              began: float) -> None:
     launched = launch_time(sys.argv[1:])
     times: Times = {}
     job.say("Pynamic: Version 1.3.3")
@@ -311,15 +333,16 @@ def benchmark(job: SerialJob, checksums: dict[str, int], lazy: set[str], began: 
         times["startup"] = startup, startup
         job.say(f"Pynamic: startup time = {startup:.6f} secs")
     times.update(test_modules(job, checksums, lazy))
+    heap_times = test_heap(job, *heap) if heap and "import-only" not in ORDERS else {}
     if job.has_mpi and "import-only" not in ORDERS:
         times.update(test_mpi(job))
-    report_spread(job, times)
+    report_spread(job, {**times, **heap_times})
     if "report" in ORDERS:
         __import__("_record").report(times)
 
 
 def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, int],
-         lazy: list[str]) -> None:
+         lazy: list[str], heap: Heap | None = None) -> None:
     began = time.time()
     folder = os.path.dirname(os.path.realpath(__file__))
     if sys.path[:1] != [folder]:
@@ -333,7 +356,7 @@ def main(version: str, folders: int, free_threaded: bool, checksums: dict[str, i
         if "survey" in ORDERS:
             __import__("_record").survey(folder, os.environ["DSOFORGE_PROGRAM"], "drop" in ORDERS)
             return
-        benchmark(job, checksums, set(lazy), began)
+        benchmark(job, checksums, set(lazy), heap, began)
         job.say(f"dsoforge: this set was made by dsoforge {version}, not by Pynamic")
         job.say(f"dsoforge: ran on Python {sys.version.split()[0]} with {job.kind}")
     except Exception as error:

@@ -92,22 +92,31 @@ const char *const python_api_names[] = {
     NULL,
 };
 
-static struct target add_method_table(struct fragment *fragment, const char *name,
-                                      struct target function)
+struct method {
+    const char *name;
+    struct target function;
+};
+
+static struct target add_method_table(struct fragment *fragment, const struct method *methods,
+                                      size_t count)
 {
-    uint8_t bytes[2 * METHOD_SIZE] = {[METHOD_FLAGS] = METH_NOARGS};
-    struct target table = fragment_add(fragment, SEC_DATA, bytes, sizeof bytes);
-    fragment_refer(fragment, table, REF_POINTER, fragment_string(fragment, name));
-    fragment_refer(fragment, place_after(table, METHOD_FUNCTION), REF_POINTER, function);
+    const uint8_t bytes[METHOD_SIZE] = {[METHOD_FLAGS] = METH_NOARGS};
+    struct target table = fragment_here(fragment, SEC_DATA);
+    for (const struct method *method = methods; method < methods + count; method++) {
+        struct target row = fragment_add(fragment, SEC_DATA, bytes, sizeof bytes);
+        fragment_refer(fragment, row, REF_POINTER, fragment_string(fragment, method->name));
+        fragment_refer(fragment, place_after(row, METHOD_FUNCTION), REF_POINTER, method->function);
+    }
+    fragment_add(fragment, SEC_DATA, NULL, METHOD_SIZE);
     return table;
 }
 
-static void add_module(struct fragment *fragment, const char *method, struct target function,
+static void add_module(struct fragment *fragment, const struct method *list, size_t count,
                        bool free_threaded)
 {
     const struct definition_layout *layout = free_threaded ? &without_gil : &with_gil;
     const char *name = fragment->library->name;
-    struct target methods = add_method_table(fragment, method, function);
+    struct target methods = add_method_table(fragment, list, count);
 
     uint8_t bytes[128] = {0};
     put_u32(bytes + layout->count_offset, layout->count);
@@ -137,14 +146,23 @@ static struct target open_method(struct fragment *fragment, const char *function
     return method;
 }
 
-void add_entry_module(struct fragment *fragment, bool free_threaded)
+static struct method add_routine_method(struct fragment *fragment, const char *suffix)
 {
-    const char *entry = arena_join(fragment->arena, fragment->library->name, "_entry");
-    struct target method = open_method(fragment, entry);
+    const char *routine = arena_join(fragment->arena, fragment->library->name, suffix);
+    struct target method = open_method(fragment, routine);
     asm_pass_result(fragment);
     asm_call(fragment, fragment_label(fragment, "PyLong_FromUnsignedLong"));
     asm_close(fragment, method);
-    add_module(fragment, entry, method, free_threaded);
+    return (struct method){routine, method};
+}
+
+void add_entry_module(struct fragment *fragment, bool free_threaded)
+{
+    struct method methods[2] = {add_routine_method(fragment, "_entry")};
+    size_t count = 1;
+    if (fragment->library->heap)
+        methods[count++] = add_routine_method(fragment, "_heap");
+    add_module(fragment, methods, count, free_threaded);
 }
 
 void add_marker_module(struct fragment *fragment, const char *function, bool free_threaded)
@@ -155,12 +173,12 @@ void add_marker_module(struct fragment *fragment, const char *function, bool fre
     asm_address(fragment, 0, fragment_string(fragment, ""));
     asm_call_variadic(fragment, fragment_label(fragment, "Py_BuildValue"));
     asm_close(fragment, method);
-    add_module(fragment, function, method, free_threaded);
+    add_module(fragment, &(struct method){function, method}, 1, free_threaded);
 }
 
-// `result` is what the method returns, as an expression.
+// `result` is what the method returns, as an expression. `second_row` is a further method's, or "".
 static const char *module_source(struct arena *arena, const char *library, const char *method,
-                                 const char *result, bool free_threaded)
+                                 const char *result, const char *second_row, bool free_threaded)
 {
     const struct definition_layout *layout = free_threaded ? &without_gil : &with_gil;
     return arena_format(arena,
@@ -169,25 +187,37 @@ static const char *module_source(struct arena *arena, const char *library, const
                         "static void *method(void *self, void *none) { return %s; }\n"
                         "static struct { const char *name; void *(*function)(void *, void *); int "
                         "flags; const char *doc; }\n"
-                        "    methods[2] = {{\"%s\", method, %d}};\n"
+                        "    methods[%d] = {{\"%s\", method, %d}%s};\n"
                         "static long slots[4] = {%d, %d};\n"
                         "static struct { unsigned head[%zu]; const char *name, *doc; long size; "
                         "void *methods, *slots, *hooks[3]; }\n"
                         "    definition = {.head[%zu] = %uu, .name = \"%s\", .methods = methods, "
                         ".slots = %d ? slots : 0};\n"
                         "void *PyInit_%s(void) { return PyModuleDef_Init(&definition); }\n",
-                        result, method, METH_NOARGS, PY_MOD_GIL, PY_MOD_GIL_NOT_USED,
-                        layout->name / sizeof(unsigned), layout->count_offset / sizeof(unsigned),
-                        layout->count, library, free_threaded, library);
+                        result, *second_row ? 3 : 2, method, METH_NOARGS, second_row, PY_MOD_GIL,
+                        PY_MOD_GIL_NOT_USED, layout->name / sizeof(unsigned),
+                        layout->count_offset / sizeof(unsigned), layout->count, library,
+                        free_threaded, library);
 }
 
-const char *entry_module_source(struct arena *arena, const char *library, bool free_threaded)
+const char *entry_module_source(struct arena *arena, const struct library *library,
+                                bool free_threaded)
 {
-    const char *entry = arena_join(arena, library, "_entry");
-    return arena_join(arena, arena_format(arena, "unsigned %s(void);\n", entry),
-                      module_source(arena, library, entry,
+    const char *name = library->name, *entry = arena_join(arena, name, "_entry");
+    const char *opening = arena_format(arena, "unsigned %s(void);\n", entry), *second_row = "";
+    if (library->heap) {
+        opening = arena_format(arena,
+                               "%sunsigned %s_heap(void);\n"
+                               "void *PyLong_FromUnsignedLong(unsigned long);\n"
+                               "static void *heap_method(void *self, void *none) "
+                               "{ return PyLong_FromUnsignedLong(%s_heap()); }\n",
+                               opening, name, name);
+        second_row = arena_format(arena, ", {\"%s_heap\", heap_method, %d}", name, METH_NOARGS);
+    }
+    return arena_join(arena, opening,
+                      module_source(arena, name, entry,
                                     arena_format(arena, "PyLong_FromUnsignedLong(%s())", entry),
-                                    free_threaded));
+                                    second_row, free_threaded));
 }
 
 const char *marker_module_source(struct arena *arena, const char *library, const char *function,
@@ -195,7 +225,7 @@ const char *marker_module_source(struct arena *arena, const char *library, const
 {
     return arena_join(arena, arena_format(arena, "void %s(void) {}\n", function),
                       module_source(arena, library, function,
-                                    arena_format(arena, "%s(), Py_BuildValue(\"\")", function),
+                                    arena_format(arena, "%s(), Py_BuildValue(\"\")", function), "",
                                     free_threaded));
 }
 

@@ -4,7 +4,7 @@
 #include "elfgen/fragment.h"
 
 // Adds PyInit_<library>, with one method of the same name as the library's entry, which returns
-// the entry's checksum.
+// the entry's checksum, and likewise one for its heap function, if it has one.
 void add_entry_module(struct fragment *fragment, bool free_threaded);
 
 // The same with a function that does nothing, for a debugger to stop in, and a method to call it.
@@ -17,7 +17,8 @@ enum { MODULE_CALLS = 2, MODULE_POINTERS = 4 };
 extern const char *const python_api_names[];
 
 // The same two as C text, which needs no header of Python's.
-const char *entry_module_source(struct arena *arena, const char *library, bool free_threaded);
+const char *entry_module_source(struct arena *arena, const struct library *library,
+                                bool free_threaded);
 const char *marker_module_source(struct arena *arena, const char *library, const char *function,
                                  bool free_threaded);
 

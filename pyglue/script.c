@@ -7,6 +7,15 @@
 
 EMBED_TEXT(driver_source, "pyglue/driver.py");
 
+static void print_heap(FILE *stream, const struct script *script)
+{
+    fprintf(stream, ", heap=(%" PRIu32 ", {\n", script->heap_steps);
+    for (size_t i = 0; i < script->module_count; i++)
+        fprintf(stream, "        \"%s\": 0x%08" PRIx32 ",\n", script->modules[i].name,
+                script->modules[i].heap_checksum);
+    fputs("    })", stream);
+}
+
 // All that differs from set to set is in the arguments of this one call.
 static void print_main_call(FILE *stream, const struct script *script)
 {
@@ -21,7 +30,10 @@ static void print_main_call(FILE *stream, const struct script *script)
     for (size_t i = 0; i < script->module_count; i++)
         if (script->modules[i].lazy)
             fprintf(stream, "\"%s\", ", script->modules[i].name);
-    fputs("])\n", stream);
+    fputc(']', stream);
+    if (script->heap_steps)
+        print_heap(stream, script);
+    fputs(")\n", stream);
 }
 
 void script_print(FILE *stream, const struct script *script)

@@ -9,14 +9,16 @@
 struct script_module {
     const char *name; // "libmodule7", whose entry is libmodule7_entry
     uint32_t checksum;
+    uint32_t heap_checksum;
     bool lazy; // imported with RTLD_LAZY
 };
 
 struct script {
     const struct script_module *modules; // in the order of import, without begin and final
     size_t module_count;
-    unsigned folders;   // the top one, then dir1, dir2 and so on
-    bool free_threaded; // the layout of the set's module definitions
+    unsigned folders;    // the top one, then dir1, dir2 and so on
+    bool free_threaded;  // the layout of the set's module definitions
+    uint32_t heap_steps; // 0 without a heap
 };
 
 // The text of pynamic_driver.py and pynamic_driver_mpi4py.py.

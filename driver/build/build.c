@@ -29,6 +29,15 @@ bool check_sizes(const struct library *library, const struct image *image, struc
     return true;
 }
 
+static void note_sites(struct built_set *set, size_t index, const struct image *image)
+{
+    const struct part *part = image->parts;
+    uint64_t code = image->sections[SEC_TEXT].offset + part->bases[SEC_TEXT];
+    for (size_t i = 0; part->library->heap && i < HEAP_OBJECTS; i++)
+        set->sites[index * HEAP_OBJECTS + i] = (struct heap_site){
+            set->files[index].name, code + part->fragment->heap.sites[i], part->library->heap[i]};
+}
+
 static bool write_library(const struct builder *builder, size_t index, unsigned worker,
                           struct error *error)
 {
@@ -36,9 +45,12 @@ static bool write_library(const struct builder *builder, size_t index, unsigned 
     size_t debug_files = builder->debug_files[index];
     struct image *image = library_image(builder, index, BOUND_BY_LOADER, worker);
     debug_attach(image, builder->plan->debug, false);
-    return image_lay_out(image, error) && check_sizes(image->census.head, image, error) &&
-           finish_image(builder, worker, image, &files[index],
-                        debug_files ? &files[debug_files] : NULL, error);
+    if (!image_lay_out(image, error) || !check_sizes(image->census.head, image, error) ||
+        !finish_image(builder, worker, image, &files[index],
+                      debug_files ? &files[debug_files] : NULL, error))
+        return false;
+    note_sites(builder->set, index, image);
+    return true;
 }
 
 // Whether one worker would still be at it long after the others had finished.
@@ -76,6 +88,8 @@ static bool write_libraries(struct builder *builder, struct error *error)
     uint32_t count = builder->plan->workload.count;
     struct built_set *set = builder->set;
     list_libraries(builder);
+    set->site_count = builder->plan->spec.heap ? builder->plan->summary.modules * HEAP_OBJECTS : 0;
+    set->sites = ARENA_NEW(&set->arena, struct heap_site, set->site_count);
     for (uint32_t i = 0; i < count; i++)
         if (is_for_all(builder, i) && !write_library(builder, i, ALL_WORKERS, error))
             return false;

@@ -26,9 +26,18 @@ struct built_file {
     uint32_t checksum; // what its entry returns
 };
 
+// Where an object of the heap is allocated.
+struct heap_site {
+    const char *library;
+    uint64_t offset; // of the call's return address, in that file
+    struct heap_object object;
+};
+
 struct built_set {
     struct built_file *files;
     size_t count, capacity;
+    struct heap_site *sites;
+    size_t site_count;
     double program_seconds;  // spent on the executables
     uint64_t total, padding; // of the libraries and their debug files
     struct arena arena;

@@ -59,6 +59,29 @@ static void print_file(FILE *out, const struct built_file *file)
     fputc('}', out);
 }
 
+static void print_site(FILE *out, const struct heap_site *site)
+{
+    const struct heap_object *object = &site->object;
+    fprintf(out,
+            "    {\"library\": \"%s\", \"offset\": %" PRIu64 ", \"function\": \"%s\", "
+            "\"size\": %" PRIu64 ", \"born\": %" PRIu32 ", \"freed\": %" PRIu32 ", "
+            "\"loads\": %" PRIu64 ", \"stores\": %" PRIu64 "}",
+            site->library, site->offset, heap_function_name(object->function), object->size,
+            object->born, object->freed,
+            heap_lines(object) * heap_sweeps(object, object->load_period),
+            heap_lines(object) * heap_sweeps(object, object->store_period));
+}
+
+static void print_heap(FILE *out, const struct built_set *set)
+{
+    fputs("  \"heap\": [\n", out);
+    for (size_t i = 0; i < set->site_count; i++) {
+        print_site(out, &set->sites[i]);
+        fputs(i + 1 < set->site_count ? ",\n" : "\n", out);
+    }
+    fputs("  ],\n", out);
+}
+
 // On failure errno gives the cause.
 static bool print_manifest(int folder, json_t *header, const struct built_set *set)
 {
@@ -66,6 +89,8 @@ static bool print_manifest(int folder, json_t *header, const struct built_set *s
     if (!out)
         return false;
     document_print_header(out, header);
+    if (set->site_count)
+        print_heap(out, set);
     fputs("  \"files\": [\n", out);
     for (size_t i = 0; i < set->count; i++) {
         print_file(out, &set->files[i]);

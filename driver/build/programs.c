@@ -1,6 +1,7 @@
 // What runs a set: the executables, the driver scripts and the run-time library.
 #include "driver/build/builder.h"
 #include "driver/mpi/runtime.h"
+#include "driver/plan/heap.h"
 #include "driver/plan/model.h"
 #include "elfgen/base/parallel.h"
 #include "elfgen/x86_64/assembler.h"
@@ -150,11 +151,15 @@ static bool write_scripts(struct builder *builder, struct error *error)
 {
     const struct plan *plan = builder->plan;
     struct script_module *modules = must_calloc(plan->summary.modules, sizeof *modules);
-    for (uint32_t i = 0; i < plan->summary.modules; i++)
-        modules[i] = (struct script_module){plan->workload.libraries[i].name, builder->checksums[i],
-                                            plan_opens_lazily(plan, i)};
+    uint32_t steps = plan->spec.heap ? (uint32_t)plan->spec.heap_steps : 0;
+    for (uint32_t i = 0; i < plan->summary.modules; i++) {
+        const struct library *module = &plan->workload.libraries[i];
+        modules[i] =
+            (struct script_module){module->name, builder->checksums[i],
+                                   heap_checksum(module, steps), plan_opens_lazily(plan, i)};
+    }
     struct script script = {modules, plan->summary.modules, (unsigned)plan->spec.search_dirs,
-                            plan->spec.free_threaded};
+                            plan->spec.free_threaded, steps};
     bool ok = write_script(builder, &script, PYMPI_SCRIPT, error) &&
               write_script(builder, &script, MPI4PY_SCRIPT, error);
     free(modules);

@@ -16,7 +16,8 @@ static const char *glue_of(const struct plan *plan, size_t index, struct arena *
         return marker_module_source(arena, name, plan_marker(plan, index),
                                     plan->spec.free_threaded);
     return plan_is_importable(plan, index)
-               ? entry_module_source(arena, name, plan->spec.free_threaded)
+               ? entry_module_source(arena, &plan->workload.libraries[index],
+                                     plan->spec.free_threaded)
                : "";
 }
 

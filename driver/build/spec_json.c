@@ -8,6 +8,11 @@
 json_t *spec_to_json(const struct spec *spec)
 {
     json_t *object = fields_to_json(spec_fields, spec);
+    // Runs name their set by a hash of this, which must not change for sets that have no heap.
+    if (!spec->heap) {
+        json_object_del(object, "heap");
+        json_object_del(object, "heap_steps");
+    }
     if (spec->model)
         json_object_set_new(object, "model", model_to_json(spec->model));
     if (!spec->edge_count)

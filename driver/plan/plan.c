@@ -1,3 +1,4 @@
+#include "driver/plan/heap.h"
 #include "driver/plan/shape.h"
 #include "driver/plan/solver.h"
 #include "driver/plan/twin.h"
@@ -155,6 +156,7 @@ static uint64_t estimate_disk(const struct solver *solver)
 {
     // Half a block is lost at the end of each file, and the executables and scripts name each.
     enum { FOR_EACH_FILE = 2048 + 512, FOR_THE_REST = 256 << 10, RELOCATIONS_OF_A_FUNCTION = 200 };
+    enum { FOR_EACH_OBJECT = 256 }; // in the manifest and the scripts
     const struct plan *plan = solver->plan;
     const struct plan_summary *summary = &plan->summary;
     const uint64_t *sizes = summary->sizes.of;
@@ -165,6 +167,8 @@ static uint64_t estimate_disk(const struct solver *solver)
         sizes[SIZE_TOTAL] + (uint64_t)plan->workload.count * FOR_EACH_FILE + FOR_THE_REST;
     if (plan_twin_program(plan))
         bytes += plan_twin_program(plan)->sizes.of[SIZE_TOTAL];
+    if (plan->spec.heap)
+        bytes += (uint64_t)summary->modules * HEAP_OBJECTS * FOR_EACH_OBJECT;
     if (plan->spec.static_executable)
         bytes += merged;
     if (plan->spec.big_executables)
@@ -223,7 +227,7 @@ bool plan_solve(struct plan *plan, const struct spec *spec, unsigned workers, st
                                 (struct debug_format){(uint8_t)spec->dwarf, spec->dwarf64 ? 8 : 4});
     struct solver solver;
     solver_open(&solver, plan);
-    if (!check_skew(plan, error) || !shape_check(plan, error))
+    if (!check_skew(plan, error) || !shape_check(plan, error) || !heap_check(plan, error))
         return false;
     bool solved = solver_run(&solver);
     solver_close(&solver);

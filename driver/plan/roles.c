@@ -1,4 +1,5 @@
 // What a file is for, beyond its workload: a Python module, a place to stop, or a program.
+#include "driver/plan/heap.h"
 #include "driver/plan/shape.h"
 #include "driver/plan/twin.h"
 #include "pyglue/module.h"
@@ -28,6 +29,19 @@ const struct library *plan_twin_program(const struct plan *plan)
                                                  : NULL;
 }
 
+static const struct launched *list_heaps(const struct plan *plan, struct arena *arena)
+{
+    if (!plan->spec.heap)
+        return NULL;
+    struct launched *heaps = ARENA_RAW(arena, struct launched, plan->summary.modules);
+    for (uint32_t i = 0; i < plan->summary.modules; i++) {
+        const struct library *module = &plan->workload.libraries[i];
+        heaps[i] = (struct launched){module->needed_as, arena_join(arena, module->name, "_heap"),
+                                     heap_checksum(module, (uint32_t)plan->spec.heap_steps)};
+    }
+    return heaps;
+}
+
 void plan_add_launcher(const struct plan *plan, struct fragment *fragment, enum launch launch,
                        const uint32_t *checksums)
 {
@@ -46,7 +60,8 @@ void plan_add_launcher(const struct plan *plan, struct fragment *fragment, enum 
     bool global = plan->spec.extern_calls || plan->spec.interpose;
     add_launcher(fragment, &(struct launcher){
                                is_twin && !plan->twin->program_loads_all ? LAUNCH_OPEN : launch,
-                               global, modules, count});
+                               global, modules, count, list_heaps(plan, fragment->arena),
+                               (uint32_t)plan->spec.heap_steps});
 }
 
 struct fragment *plan_fragment(const struct plan *plan, const struct library *library,

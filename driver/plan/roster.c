@@ -1,6 +1,7 @@
 #include "driver/plan/roster.h"
 
 #include "driver/plan/graph.h"
+#include "driver/plan/heap.h"
 #include "driver/plan/shape.h"
 #include "driver/plan/twin.h"
 #include "elfgen/base/name_table.h"
@@ -33,11 +34,19 @@ static uint64_t with_text(uint64_t key, const char *text)
     return text ? keyed(key, gnu_hash(GNU_HASH_SEED, text, strlen(text))) : key;
 }
 
+static bool is_about_heap(const struct field *field)
+{
+    return field->offset == offsetof(struct spec, heap) ||
+           field->offset == offsetof(struct spec, heap_steps);
+}
+
 // All that decides the bytes: the spec, and the version that writes them.
 static uint64_t identity_of(const struct spec *spec)
 {
     uint64_t key = with_text(with_text(spec->free_threaded, DSOFORGE_VERSION), spec->folder);
     for (const struct field *field = spec_fields; field->option; field++) {
+        if (!spec->heap && is_about_heap(field))
+            continue;
         uint64_t value = 0;
         memcpy(&value, field_of(field, spec),
                field->type == FIELD_FLAG ? sizeof(bool) : sizeof value);
@@ -102,6 +111,7 @@ void roster_create(struct plan *plan)
     } else {
         graph_connect(plan);
         shape_calls(plan);
+        heap_describe(plan);
     }
     if (spec->no_python)
         graph_find_roots(plan);

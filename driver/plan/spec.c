@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_DEPTH = 10, DEFAULT_SEED = 1 };
+enum { DEFAULT_DEPTH = 10, DEFAULT_SEED = 1, DEFAULT_HEAP_STEPS = 200 };
 
 #define AT(member) offsetof(struct spec, member)
 #define TARGET(name, kind, text)                                                                   \
@@ -87,6 +87,9 @@ const struct field spec_fields[] = {
     FLAG("split-debug", split_debug, "put debug sections into separate files"),
     FLAG("function-sections", function_sections, "a section for each function; implies --objects"),
     FLAG("sources", sources, "also the C text of the libraries, and sources.mk"),
+    {"heap", "heap", FIELD_SIZE, AT(heap), "SIZE", "modules allocate and sweep so much in all",
+     .most = MOST_BYTES},
+    COUNT("heap-steps", heap_steps, "N", "time steps of the heap phase (default 200)", 2, 1000000),
     {"scale", "scale", FIELD_REAL, AT(scale), "X", "with --model: X times as many libraries",
      .most = 100000},
     {0},
@@ -108,6 +111,7 @@ struct spec spec_defaults(void)
         .visit = 100,
         .dwarf = 5,
         .units = UNSET,
+        .heap_steps = DEFAULT_HEAP_STEPS,
         .scale = 1,
     };
 }
@@ -261,6 +265,15 @@ static bool check_pointer_count(const struct spec *spec, struct error *error)
                 pointers, MOST_POINTERS_IN_SET);
 }
 
+static bool check_heap(const struct spec *spec, struct error *error)
+{
+    if (spec->heap && spec->model)
+        return fail(error, "a twin has no heap, since a model has none; leave out --heap, or give "
+                           "FILES and FUNCTIONS in place of the model");
+    return spec->heap || spec->heap_steps == DEFAULT_HEAP_STEPS ||
+           fail(error, "--heap-steps needs a heap; add --heap SIZE, or leave it out");
+}
+
 bool spec_check(const struct spec *spec, struct error *error)
 {
     if (spec->files == UNSET && !spec_has_targets(spec) && !spec->model && spec->scale == 1)
@@ -268,5 +281,6 @@ bool spec_check(const struct spec *spec, struct error *error)
                            "a size (--total 50MB) or a preset (--preset llnl)");
     return check_ranges(spec, error) && check_utilities(spec, error) &&
            check_function_count(spec, error) && check_one_library(spec, error) &&
-           check_pointer_count(spec, error) && twin_check(spec, error) && graph_check(spec, error);
+           check_pointer_count(spec, error) && check_heap(spec, error) && twin_check(spec, error) &&
+           graph_check(spec, error);
 }

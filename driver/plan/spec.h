@@ -13,6 +13,7 @@
 #define MOST_BYTES UINT64_C(10000000000000)
 #define MOST_EDGES UINT64_C(200000000)
 #define MOST_POINTERS_IN_SET UINT64_C(500000000)
+#define MOST_HEAP_CALLS UINT64_C(100000000) // modules times steps
 
 enum libc { LIBC_GLIBC, LIBC_MUSL };
 enum search_by { SEARCH_RUNPATH, SEARCH_RPATH, SEARCH_ENV, SEARCH_ABSOLUTE };
@@ -61,6 +62,7 @@ struct spec {
     uint64_t units; // or UNSET
     uint64_t compress_debug;
     bool split_debug, function_sections, sources;
+    uint64_t heap, heap_steps; // a heap of 0 is none
 
     double scale; // times the number of a model's libraries
 

@@ -16,6 +16,11 @@ void asm_field(struct fragment *fragment, enum reference reference, struct targe
     fragment_refer(fragment, fragment_add(fragment, SEC_TEXT, NULL, 4), reference, target);
 }
 
+void asm_u32(struct fragment *fragment, uint32_t value)
+{
+    fragment_add(fragment, SEC_TEXT, &value, sizeof value);
+}
+
 struct target asm_open(struct fragment *fragment, const char *name, unsigned binding)
 {
     struct target function = fragment_define(fragment, name, SEC_TEXT, binding, STT_FUNC);
@@ -101,7 +106,7 @@ void asm_return_sum(struct fragment *fragment)
     append(fragment, code, put_load(code, LOCAL_SUM));
 }
 
-static void mix_result(struct fragment *fragment)
+void asm_mix_result(struct fragment *fragment)
 {
     scratch code;
     append(fragment, code, put_mix(code));
@@ -137,7 +142,7 @@ void asm_mix_pointer(struct fragment *fragment, uint32_t signature, struct targe
 void asm_mix_routine(struct fragment *fragment, struct target callee)
 {
     asm_call(fragment, callee);
-    mix_result(fragment);
+    asm_mix_result(fragment);
 }
 
 struct target asm_jump_ahead(struct fragment *fragment, uint8_t opcode)
@@ -173,7 +178,7 @@ void asm_mix_words(struct fragment *fragment, struct target pointers, uint32_t c
     struct target top = ASM(fragment, REX_W, 0x8b, 0x07, REX_W, 0x85, 0xc0); // rax = *rdi; test
     struct target is_null = asm_jump_ahead(fragment, JE);
     ASM(fragment, 0x8b, 0x00); // mov eax, [rax]
-    mix_result(fragment);
+    asm_mix_result(fragment);
     asm_land(fragment, is_null);
     ASM(fragment, REX_W, 0x83, 0xc7, 8, 0xff, 0xce); // add rdi, 8; dec esi
     asm_jump_back(fragment, JNE, top);
@@ -206,7 +211,7 @@ void asm_mix_tls(struct fragment *fragment, struct target variable)
 {
     tls_address(fragment, variable);
     ASM(fragment, 0x0f, 0xb6, 0x00); // movzx eax, byte [rax]
-    mix_result(fragment);
+    asm_mix_result(fragment);
 }
 
 void asm_mix_tls_store(struct fragment *fragment, struct target variable, uint64_t offset,
@@ -218,5 +223,5 @@ void asm_mix_tls_store(struct fragment *fragment, struct target variable, uint64
     ASM(fragment, 0x80, 0x31, value); // xor byte [rcx], value
     ASM(fragment, 0x0f, 0xb6, 0x01);  // movzx eax, byte [rcx]
     ASM(fragment, 0x80, 0x31, value); // and back, so that every visit finds the same
-    mix_result(fragment);
+    asm_mix_result(fragment);
 }

@@ -35,9 +35,11 @@ void asm_mix_tls_store(struct fragment *fragment, struct target variable, uint64
     fragment_add(fragment, SEC_TEXT, (const uint8_t[]){__VA_ARGS__},                               \
                  sizeof((const uint8_t[]){__VA_ARGS__}))
 void asm_field(struct fragment *fragment, enum reference reference, struct target target);
+void asm_u32(struct fragment *fragment, uint32_t value);
+void asm_mix_result(struct fragment *fragment); // eax, which then holds the sum
 
 // Short jumps. One ahead is finished by asm_land, where it is to lead.
-enum { JB = 0x72, JE = 0x74, JNE = 0x75, JLE = 0x7e, JMP = 0xeb };
+enum { JB = 0x72, JE = 0x74, JNE = 0x75, JA = 0x77, JLE = 0x7e, JMP = 0xeb };
 struct target asm_jump_ahead(struct fragment *fragment, uint8_t opcode);
 void asm_land(struct fragment *fragment, struct target jump);
 void asm_jump_back(struct fragment *fragment, uint8_t opcode, struct target to);

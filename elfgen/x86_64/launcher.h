@@ -20,6 +20,8 @@ struct launcher {
     bool global; // modules are opened with RTLD_GLOBAL
     const struct launched *modules;
     uint32_t count;
+    const struct launched *heaps; // each module's heap function and its last result, or NULL
+    uint32_t heap_steps;
 };
 
 void add_launcher(struct fragment *fragment, const struct launcher *launcher);
