@@ -21,33 +21,32 @@ struct next_malloc next_malloc;
 // Any other model would allocate at a thread's first use.
 static _Thread_local unsigned depth __attribute__((tls_model("initial-exec")));
 
-void heap_enter(void)
-{
-    depth++;
-}
-
-void heap_leave(void)
-{
-    depth--;
-}
-
 // The first call comes before a second thread can exist. An older dlsym calls calloc, and copes
 // with its failure.
 static bool find_next(void)
 {
-    if (next_malloc.malloc)
-        return true;
-    if (depth)
-        return false;
-    depth++;
+    static bool finding;
+    if (next_malloc.malloc || finding)
+        return next_malloc.malloc;
+    finding = true;
     next_malloc.free = dlsym(RTLD_NEXT, "free");
     next_malloc.calloc = dlsym(RTLD_NEXT, "calloc");
     next_malloc.realloc = dlsym(RTLD_NEXT, "realloc");
     next_malloc.posix_memalign = dlsym(RTLD_NEXT, "posix_memalign");
     next_malloc.malloc_usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
     next_malloc.malloc = dlsym(RTLD_NEXT, "malloc");
-    depth--;
     return true;
+}
+
+void heap_enter(void)
+{
+    depth++;
+    find_next();
+}
+
+void heap_leave(void)
+{
+    depth--;
 }
 
 static void *take(size_t size, size_t alignment, bool zeroed, const void *caller)
