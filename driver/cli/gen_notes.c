@@ -25,8 +25,10 @@ static void warn_of_mappings(const struct plan *plan)
 {
     enum { SEGMENTS = 5, OF_THE_PROGRAM = 500 };
     uint64_t mappings = OF_THE_PROGRAM, most = most_mappings();
-    for (uint32_t i = 0; i < plan->workload.count; i++)
-        mappings += SEGMENTS + (plan->workload.libraries[i].bulk.variables > 1);
+    for (uint32_t i = 0; i < plan->workload.count; i++) {
+        const struct library *library = &plan->workload.libraries[i];
+        mappings += SEGMENTS + (library->bulk.variables > 1 || library->heap);
+    }
     if (most && mappings > most)
         fprintf(stderr,
                 "dsoforge: warning: one process cannot map this set here, since it takes about %s "
