@@ -16,5 +16,5 @@ enum { PROFILE_VERSION = 1 };
 enum { DEFAULT_MIN_SIZE = 4096, DEFAULT_DEPTH = 8 };
 
 // One that a machine lacks gives way to page touches. Automatic is memory events.
-enum method { METHOD_AUTOMATIC, METHOD_MEMORY_EVENTS, METHOD_PAGE_FAULTS, METHOD_PAGE_TOUCHES };
-#define METHOD_NAMES "auto", "memory-events", "page-faults", "page-touches"
+enum method { METHOD_AUTOMATIC, METHOD_MEMORY_EVENTS, METHOD_PAGE_TOUCHES };
+#define METHOD_NAMES "auto", "memory-events", "page-touches"

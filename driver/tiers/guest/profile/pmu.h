@@ -1,0 +1,8 @@
+// The kernel's names for a processor's events, in /sys/bus/event_source/devices.
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+
+// Sets the type and the config words. `event` may be NULL, for a unit that has only one.
+bool pmu_describe(const char *unit, const char *event, struct perf_event_attr *attributes);

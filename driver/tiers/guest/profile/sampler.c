@@ -1,0 +1,195 @@
+// The library's life: a thread that looks at the heap now and then, and writes the profile.
+#include "driver/tiers/guest/heap.h"
+#include "driver/tiers/guest/profile/blocks.h"
+#include "driver/tiers/guest/profile/events.h"
+#include "driver/tiers/guest/profile/record.h"
+#include "driver/tiers/guest/profile/sites.h"
+#include "driver/tiers/guest/profile/touches.h"
+#include "elfgen/base/memory.h"
+#include "elfgen/base/numbers.h"
+#include "elfgen/base/random.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
+
+// A look takes time in proportion to the heap, so the pauses do too.
+enum { SHORTEST_PAUSE = 2 * MILLISECOND, PAUSE_PER_LOOK = 6 };
+
+static struct recording recording;
+static pthread_t sampler;
+static pid_t sampled_process; // 0 if there is no sampler
+static sem_t ready, ending;
+
+static void warn(const char *failure)
+{
+    dprintf(STDERR_FILENO, "dsoforge: warning: process %d %s: %s\n", getpid(), failure,
+            strerror(errno));
+}
+
+// The program can neither see the sampler's descriptors nor close them, and they keep no pipe open.
+// So the sampler must not use fopen: exit and fflush would take its numbers for the program's.
+static void take_own_descriptors(void)
+{
+    enum { CLOSE_RANGE = 436, AND_UNSHARE = 2 }; // Linux 5.9, and not in older headers
+    if (syscall(CLOSE_RANGE, 0, ~0U, AND_UNSHARE) != 0 && syscall(SYS_unshare, CLONE_FILES) == 0)
+        for (int descriptor = 0; descriptor < FD_SETSIZE; descriptor++)
+            close(descriptor);
+}
+
+static uint64_t own_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+// Uneven, so as not to keep step with a loop of the program's. Fails when it is time to end.
+static bool pause_for(uint64_t mean)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    uint64_t later = until.tv_nsec + mean / 2 + keyed(recording.rank, recording.looks) % mean;
+    until = (struct timespec){until.tv_sec + (time_t)(later / SECOND), (long)(later % SECOND)};
+    return sem_clockwait(&ending, CLOCK_MONOTONIC, &until) != 0;
+}
+
+static bool has_sites(void)
+{
+    sites_lock();
+    bool any = sites_first();
+    sites_unlock();
+    return any;
+}
+
+static void keep_looking(void (*look)(void))
+{
+    uint64_t cost = 0, next_writing = SECOND;
+    for (bool going_on = true; going_on; recording.looks++) {
+        going_on = pause_for(max_u64(SHORTEST_PAUSE, PAUSE_PER_LOOK * cost));
+        uint64_t before = own_time();
+        look();
+        cost = own_time() - before;
+        blocks_trim();
+        // A job that is killed, as at its time limit, keeps most of its profile.
+        if (going_on && sites_now() > next_writing && has_sites()) {
+            record_write(&recording);
+            next_writing = sites_now() + max_u64(SECOND, sites_now() / 4);
+        }
+    }
+}
+
+// `cause` gets that of a failure to start, or 0.
+static void *sample(void *cause)
+{
+    heap_enter();
+    take_own_descriptors();
+    bool has_events = recording.method != METHOD_PAGE_TOUCHES && events_open();
+    recording.method = has_events ? METHOD_MEMORY_EVENTS : METHOD_PAGE_TOUCHES;
+    int code = *(int *)cause = has_events || touches_open() ? 0 : errno;
+    sem_post(&ready);
+    if (!code)
+        keep_looking(has_events ? events_look : touches_look);
+    return NULL;
+}
+
+// A forked child has the blocks, but neither a sampler nor a profile.
+static void leave_child_alone(void)
+{
+    heap_least_size = SIZE_MAX;
+    sites_unlock();
+}
+
+static void stop_sampler(void *unused)
+{
+    (void)unused;
+    static pthread_mutex_t once = PTHREAD_MUTEX_INITIALIZER;
+    if (sampled_process == getpid() && pthread_mutex_trylock(&once) == 0) {
+        sem_post(&ending);
+        pthread_join(sampler, NULL);
+    }
+}
+
+static bool start_sampler(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sem_init(&ready, 0, 0);
+    sem_init(&ending, 0, 0);
+    int cause = 0;
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int code = pthread_create(&sampler, NULL, sample, &cause);
+    while (!code && sem_wait(&ready) != 0)
+        continue;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = code ? code : cause;
+    return !errno;
+}
+
+static unsigned long number_in(const char *variable, unsigned long otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoul(text, NULL, 10) : otherwise;
+}
+
+// The innermost launcher first: mpiexec may itself have been started by srun.
+static unsigned long own_rank(void)
+{
+    return number_in("OMPI_COMM_WORLD_RANK",
+                     number_in("PMI_RANK", number_in("PMIX_RANK", number_in("SLURM_PROCID", 0))));
+}
+
+static void begin_profile(const char *folder)
+{
+    recording = (struct recording){
+        .folder = strdup(folder),
+        .rank = own_rank(),
+        .min_size = number_in(PROFILE_MIN_SIZE_VARIABLE, DEFAULT_MIN_SIZE),
+        .depth =
+            max_u64(1, min_u64(number_in(PROFILE_DEPTH_VARIABLE, DEFAULT_DEPTH), DEEPEST_STACK)),
+        .method = number_in(PROFILE_METHOD_VARIABLE, METHOD_AUTOMATIC),
+    };
+    sites_now();
+    stack_prepare();
+    if (!recording.folder || !start_sampler()) {
+        warn("is not profiled");
+        return;
+    }
+    sampled_process = getpid();
+    // If the main thread leaves by pthread_exit, ours must not keep the process alive.
+    pthread_key_t key;
+    if (pthread_key_create(&key, stop_sampler) == 0)
+        pthread_setspecific(key, &recording);
+    pthread_atfork(sites_lock, sites_unlock, leave_child_alone);
+    blocks_begin(recording.min_size, recording.depth);
+}
+
+__attribute__((constructor)) static void begin(void)
+{
+    const char *folder = getenv(PROFILE_FOLDER_VARIABLE);
+    int code = errno;
+    heap_enter();
+    if (folder)
+        begin_profile(folder);
+    heap_leave();
+    errno = code;
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    if (sampled_process != getpid())
+        return;
+    heap_enter();
+    stop_sampler(NULL);
+    if (has_sites() && !record_write(&recording))
+        warn("cannot write its profile");
+    heap_leave();
+}
