@@ -1,0 +1,138 @@
+// A tier in a file is mapped shared, so a child would write into its parent's heap. The parent
+// copies it just before the fork, and the child puts the copy in its place.
+#include "driver/tiers/guest/heap.h"
+#include "driver/tiers/guest/place/place.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef void handler(void);
+
+struct copy {
+    char *original, *memory;
+    size_t size;
+};
+
+// The holder of the files has these to itself.
+static struct copy *copies;
+static size_t copy_count, copy_capacity;
+
+static struct {
+    handler *before, *in_parent, *in_child;
+} of_memkind;
+
+static int (*next_register)(handler *before, handler *in_parent, handler *in_child, void *owner);
+
+static bool is_zero(const char *bytes, size_t size)
+{
+    return !*bytes && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+static void copy_mapping(char *start, size_t size)
+{
+    enum { PIECE = 4096 };
+    if (copy_count == copy_capacity) {
+        struct copy *more = reallocarray(copies, 2 * copy_capacity + 16, sizeof *copies);
+        if (!more) {
+            madvise(start, size, MADV_DONTFORK);
+            return;
+        }
+        copies = more;
+        copy_capacity = 2 * copy_capacity + 16;
+    }
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (size_t at = 0; memory != MAP_FAILED && at < size; at += PIECE)
+        if (!is_zero(start + at, PIECE))
+            memcpy(memory + at, start + at, PIECE);
+    copies[copy_count++] = (struct copy){start, memory, size};
+}
+
+static void copy_files(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "rce");
+    char *line = NULL, *done = NULL;
+    for (size_t room = 0; maps && getline(&line, &room, maps) > 0;) {
+        char *rest, *path = strchr(line, '/');
+        char *start = (char *)strtoul(line, &rest, 16), *end = (char *)strtoul(rest + 1, &rest, 16);
+        if (path && start >= done && strncmp(rest, " rw-s", 5) == 0 && is_tier_file(path)) {
+            copy_mapping(start, end - start);
+            done = end;
+        }
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+}
+
+static void before_fork(void)
+{
+    int code = errno;
+    heap_enter();
+    if (files_hold())
+        copy_files();
+    heap_leave();
+    if (of_memkind.before)
+        of_memkind.before();
+    errno = code;
+}
+
+static void in_parent(void)
+{
+    int code = errno;
+    if (of_memkind.in_parent)
+        of_memkind.in_parent();
+    for (size_t i = 0; i < copy_count; i++)
+        if (copies[i].memory != MAP_FAILED)
+            munmap(copies[i].memory, copies[i].size);
+    copy_count = 0;
+    files_release();
+    errno = code;
+}
+
+// Without a copy it may still read and exec, but not write.
+static void in_child(void)
+{
+    for (const struct copy *copy = copies; copy_count; copy++, copy_count--)
+        if (copy->memory == MAP_FAILED ||
+            mremap(copy->memory, copy->size, copy->size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                   copy->original) == MAP_FAILED)
+            mprotect(copy->original, copy->size, PROT_READ);
+    if (of_memkind.in_child)
+        of_memkind.in_child();
+    files_forget();
+    heap_forked();
+    tally_forked();
+}
+
+static void register_ours(void)
+{
+    next_register = dlsym(RTLD_NEXT, "__register_atfork");
+    next_register(before_fork, in_parent, in_child, NULL);
+}
+
+void fork_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_ours);
+}
+
+// What pthread_atfork calls. Others' handlers use the heap, so ours and libmemkind's must be the
+// last before a fork and the first after it: that is, registered before all of them.
+__attribute__((visibility("default"))) int __register_atfork(handler *before, handler *parent,
+                                                             handler *child, void *owner)
+{
+    fork_prepare();
+    Dl_info place;
+    if (of_memkind.before || !before || !dladdr(before, &place) ||
+        strcmp(basename(place.dli_fname), MEMKIND_LIBRARY) != 0)
+        return next_register(before, parent, child, owner);
+    of_memkind.in_parent = parent;
+    of_memkind.in_child = child;
+    of_memkind.before = before;
+    return 0;
+}
