@@ -1,11 +1,22 @@
 #include "driver/relay/board.h"
 
+#include "driver/relay/x86_64.h"
+
+#include <fcntl.h>
 #include <string.h>
 
 // What stands before an answer in the ring.
 struct notice {
     uint64_t key, size;
 };
+
+struct view view_now(void)
+{
+    struct stat mounts = {0}, root = {0};
+    SYS(newfstatat, AT_FDCWD, "/proc/self/ns/mnt", &mounts);
+    SYS(newfstatat, AT_FDCWD, "/", &root);
+    return (struct view){mounts.st_ino, root.st_dev, root.st_ino};
+}
 
 // FNV-1a.
 static uint64_t key_of(struct board *board, const struct message *question)

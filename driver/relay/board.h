@@ -8,10 +8,18 @@
 
 enum { BOARD_SLOTS = 1 << 18, BOARD_RING = 4 << 20 };
 
+// Two processes mean the same file by a path if they have the same view.
+struct view {
+    uint64_t mounts, root_device, root_inode;
+};
+
+struct view view_now(void);
+
 // Each mapping keeps a shared lock on the file, so the cache is out of use exactly when an
 // exclusive one can be had.
 struct board {
     atomic_bool stopped;
+    struct view view;                     // the server's
     _Atomic uint64_t answered, impatient; // counts of what the server does not see
     _Atomic uint64_t generation;          // a new one makes every answer stale
     // Positions count the bytes that were ever posted. The ring holds the last of them.

@@ -139,6 +139,15 @@ PYTHON
     same "$(json 5.json 'relayed, reused')" "(True, False)"
 }
 
+@test "between the steps of a session, a folder and a file may take each other's place" {
+    run -0 relay --session --quiet -- sh -ec '
+        for _ in 1 2; do
+            mkdir name && cp /bin/echo name && dsoforge relay -- name/echo folder && rm -r name
+            cp /bin/echo name && dsoforge relay -- ./name file && rm name
+        done'
+    same "$(xargs <<<"$output")" "folder file folder file"
+}
+
 @test "a preload list names files and folders, however it was saved" {
     mkdir -p tree/below
     for name in one tree/a.py tree/below/b.so.1 tree/notes.txt; do echo "$name" >"$name"; done

@@ -146,3 +146,61 @@ END
         same "$(json report.json 'answered > 2000, written > 16, fallbacks')" "(True, True, 0)"
     done
 }
+
+@test "a child with mounts of its own gets its own files" {
+    mkdir inner outer
+    echo 'echo inner' >inner/script
+    echo 'echo outer' >outer/script
+    run -0 relay -- unshare -rm sh -c 'mount --bind inner outer && sh outer/script'
+    same "$output" inner
+}
+
+@test "a job may clean out the folder that has the cache" {
+    library libwitness.so
+    program opener opener.c
+    cat >job.py <<'END'
+import ctypes, os, shutil, subprocess
+subprocess.run(["./opener", "./libwitness.so"], check=True)
+os.system("rm -r cache/*/files")
+ctypes.CDLL("./libwitness.so")
+assert not os.path.exists("late.py")
+shutil.rmtree("cache")
+open("late.py", "w").close()
+assert os.path.exists("late.py")
+subprocess.run("./opener", check=True)
+END
+    run -0 --separate-stderr relay -- /usr/bin/python3 job.py
+    printed 1 "libwitness.so is original"
+    printed 1 "opener is original"
+    warned_once "nothing cleans"
+}
+
+@test "a script's lock on itself is on the original" {
+    echo 'exec 9<"$0"; flock 9; flock -n "$0" echo free || echo held' >script
+    run -0 relay -- bash script
+    same "$output" held
+}
+
+@test "Python sees the pipes that it makes, and the modes and owners that it sets" {
+    mkdir -p site-packages/{listed,altered}
+    touch site-packages/owned.py
+    relay -- /usr/bin/python3 -c '
+import os
+listed, altered, owned = (f"./site-packages/{name}" for name in ("listed", "altered", "owned.py"))
+os.listdir(listed), os.stat(altered)
+before = os.stat(owned)
+os.mkfifo(listed + "/pipe")
+assert os.listdir(listed) == ["pipe"]
+os.chmod(altered, 0o710)
+assert os.stat(altered).st_mode & 0o777 == 0o710
+os.chown(owned, -1, os.getgid())
+assert os.stat(owned).st_ctime_ns > before.st_ctime_ns'
+}
+
+@test "a program with CPython linked into it may use a listing in every way" {
+    program lister lister.c -rdynamic
+    mkdir site-packages
+    touch site-packages/name
+    run -0 relay -- ./lister ./site-packages
+    printed 1 "2 2 3 0"
+}

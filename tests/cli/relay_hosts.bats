@@ -234,3 +234,11 @@ END
     says "for 18 nodes"
     same "$(counted 'files["libfirst.so"]["opens"]')" 1
 }
+
+@test "each host is told its own device numbers, which shutil.rmtree compares" {
+    mkdir -p shared/site-packages/host{1,2,3}
+    run -0 cluster 3 shared dsoforge relay -- "${THREE[@]}" /usr/bin/python3 -c '
+import os, shutil
+shutil.rmtree("shared/site-packages/" + os.uname().nodename)'
+    same "$(ls shared/site-packages)" ""
+}

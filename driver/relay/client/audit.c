@@ -64,6 +64,15 @@ static void restore(char *candidate)
         candidate[1] = hidden_character;
 }
 
+// The loader has no second try, and the job may have cleaned out the cache with the rest of
+// $TMPDIR.
+static enum verdict ask_library(enum effort effort, const char *path)
+{
+    enum verdict verdict = node_ask(&answer, ASK_LIBRARY, effort, path);
+    bool is_gone = verdict == VERDICT_FOUND && SYS(faccessat, AT_FDCWD, answer.path) < 0;
+    return is_gone ? VERDICT_LOOK_YOURSELF : verdict;
+}
+
 static char *look_ourselves(char *candidate)
 {
     const char *original = node_original(candidate);
@@ -76,7 +85,7 @@ static char *look_ourselves(char *candidate)
 static char *search_folder(char *candidate)
 {
     restore(candidate);
-    switch (node_ask(&answer, ASK_LIBRARY, EFFORT_LIST, unrelayed(candidate))) {
+    switch (ask_library(EFFORT_LIST, unrelayed(candidate))) {
     case VERDICT_FOUND:
         return answer.path;
     case VERDICT_MISSING:
@@ -104,9 +113,8 @@ static char *open_path(const char *name, const struct link_map *caller)
 {
     if (!spell_out(name, caller))
         return (char *)name;
-    enum verdict verdict = has_any(asked, "$")
-                               ? VERDICT_LOOK_YOURSELF
-                               : node_ask(&answer, ASK_LIBRARY, EFFORT_LOOK_UP, asked);
+    enum verdict verdict =
+        has_any(asked, "$") ? VERDICT_LOOK_YOURSELF : ask_library(EFFORT_LOOK_UP, asked);
     if (verdict == VERDICT_FOUND && !has_any(answer.path, "$"))
         return answer.path;
     // Our dlerror takes the cache out of the message, but the loader prints a start-up's itself.
@@ -124,7 +132,7 @@ HOOK char *la_objsearch(const char *name, uintptr_t *cookie, unsigned source)
         return has_any(name, "/") ? open_path(name, (struct link_map *)*cookie) : (char *)name;
     if (source != LA_SER_CONFIG)
         return search_folder((char *)name);
-    bool found = node_ask(&answer, ASK_LIBRARY, EFFORT_LOOK_UP, name) == VERDICT_FOUND;
+    bool found = ask_library(EFFORT_LOOK_UP, name) == VERDICT_FOUND;
     return found ? answer.path : (char *)name;
 }
 

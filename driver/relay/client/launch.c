@@ -16,6 +16,7 @@ enum { SCRIPT_LINE = 256, DEEPEST_SCRIPT = 4 };
 // What a program is started as.
 struct role {
     const char *name; // the path that the caller gave
+    bool relayed;
     unsigned depth;
 };
 
@@ -37,7 +38,7 @@ static int start(const struct launch *launch, const char *path, char *const *arg
 
 int launch_as_is(const struct launch *launch, const char *path, char *const *arguments)
 {
-    return start(launch, path, arguments, node_is_serving(), NULL);
+    return start(launch, path, arguments, node_can_serve_child(), NULL);
 }
 
 // Another loader would choke on our libraries.
@@ -61,7 +62,7 @@ static int start_original(const struct launch *launch, const char *path, char *c
     long found = SYS(faccessat, AT_FDCWD, path, F_OK);
     if (found == -ENOENT || found == -ENOTDIR)
         return (int)-found;
-    return start(launch, path, arguments, node_is_serving() && !is_foreign(path),
+    return start(launch, path, arguments, role.relayed && node_is_serving() && !is_foreign(path),
                  role.depth ? role.name : NULL);
 }
 
@@ -132,7 +133,8 @@ static int start_any(const struct launch *launch, const char *path, char *const 
                      struct role role)
 {
     struct message answer;
-    enum verdict verdict = node_ask(&answer, ASK_PROGRAM, EFFORT_LOOK_UP, path);
+    enum verdict verdict =
+        role.relayed ? node_ask(&answer, ASK_PROGRAM, EFFORT_LOOK_UP, path) : VERDICT_LOOK_YOURSELF;
     if (verdict == VERDICT_MISSING)
         return answer.code;
     if (verdict == VERDICT_FOUND &&
@@ -145,13 +147,13 @@ static int start_any(const struct launch *launch, const char *path, char *const 
 int launch_path(const struct launch *launch, const char *path, char *const *arguments)
 {
     char original[PATH_MAX];
-    struct role role = {.name = path};
+    struct role role = {.name = path, .relayed = node_can_serve_child()};
     if (node_original_program(path, original))
         path = original;
     int code = start_any(launch, path, arguments, role);
     if (code == ENOEXEC && launch->shell_takes_the_rest)
         return start_interpreter(launch, "/bin/sh", "", path, arguments,
-                                 (struct role){.name = "/bin/sh"});
+                                 (struct role){.name = "/bin/sh", .relayed = role.relayed});
     return code;
 }
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -37,6 +38,12 @@ static bool is_private(const char *folder)
            !(status.st_mode & (S_IRWXG | S_IRWXO));
 }
 
+static bool shares_view(void)
+{
+    struct view ours = view_now();
+    return memcmp(&ours, &board->view, sizeof ours) == 0;
+}
+
 bool node_attach(const char *folder, size_t length)
 {
     char path[PATH_MAX];
@@ -50,7 +57,9 @@ bool node_attach(const char *folder, size_t length)
         return false;
     board = map_board(descriptor);
     SYS(close, descriptor);
-    return true;
+    if (board && !shares_view())
+        board = NULL;
+    return board;
 }
 
 void node_attach_inherited(char *const *environment)
@@ -73,6 +82,11 @@ const char *node_cache(void)
 bool node_is_serving(void)
 {
     return board && !atomic_load(&board->stopped);
+}
+
+bool node_can_serve_child(void)
+{
+    return node_is_serving() && is_private(cache) && shares_view();
 }
 
 static long connect_to(long connection, const char *folder)
@@ -102,19 +116,27 @@ static long connect_to_server(long connection)
     return result;
 }
 
+// A signal would start the socket's own timeout anew, whereas ppoll counts its time down.
+static long await_answer(long connection)
+{
+    struct pollfd watched = {(int)connection, POLLIN, 0};
+    struct timespec left = {.tv_sec = PATIENCE_SECONDS};
+    long result = -EINTR;
+    while (result == -EINTR)
+        result = SYS(ppoll, &watched, 1, &left);
+    return result ? result : -EAGAIN;
+}
+
 static long converse(long connection, struct message *message)
 {
     struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
     SYS(setsockopt, connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    SYS(setsockopt, connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     long result = connect_to_server(connection);
     if (result >= 0)
         result = SYS(sendto, connection, message, message_size(message), MSG_NOSIGNAL);
     if (result >= 0)
-        do
-            result = SYS(recvfrom, connection, message, sizeof *message);
-        while (result == -EINTR);
-    return result;
+        result = await_answer(connection);
+    return result < 0 ? result : SYS(recvfrom, connection, message, sizeof *message);
 }
 
 // A connection for each question: a descriptor that stayed open would be the program's to close,
@@ -133,7 +155,7 @@ static bool exchange(struct message *message)
     return result > (long)offsetof(struct message, path);
 }
 
-static bool make_absolute(char to[static PATH_MAX], const char *path)
+bool make_absolute(char to[static PATH_MAX], const char *path)
 {
     if (*path == '/')
         return join(to, path, "");
@@ -163,8 +185,11 @@ enum verdict node_ask(struct message *message, enum question question, enum effo
     memset(message, 0, offsetof(struct message, path));
     message->question = question;
     message->effort = effort;
-    return board_find(board, message) || exchange(message) ? message->verdict
-                                                           : VERDICT_LOOK_YOURSELF;
+    if (board_find(board, message) || exchange(message))
+        return message->verdict;
+    if (question == TELL_WRITTEN) // unheard, so any answer on this node may be stale
+        atomic_store(&board->stopped, true);
+    return VERDICT_LOOK_YOURSELF;
 }
 
 const char *node_original(const char *path)

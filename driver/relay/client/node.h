@@ -3,7 +3,7 @@
 
 #include "driver/relay/cache.h"
 
-// Fails if there is no such cache, or it is somebody else's.
+// Fails if there is no such cache, if it is somebody else's, or if its server sees other files.
 bool node_attach(const char *cache, size_t length);
 
 // To the cache that the auditor was loaded from.
@@ -11,6 +11,12 @@ void node_attach_inherited(char *const *environment);
 
 const char *node_cache(void);
 bool node_is_serving(void);
+
+// Since it started, a process may have changed its user, root or mounts, or removed the cache.
+bool node_can_serve_child(void);
+
+// `path` may be `to` itself.
+bool make_absolute(char to[static PATH_MAX], const char *path);
 
 // Replaces the question with its answer. `path` may be relative, and may be the message's own.
 enum verdict node_ask(struct message *message, enum question question, enum effort effort,

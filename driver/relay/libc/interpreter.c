@@ -106,9 +106,14 @@ static bool is_imported(const char *path)
                                            "/pybuilddir.txt", NULL});
 }
 
-bool is_code(const void *caller, const char *path)
+// Python opens its script several times. With the others, any later open is the script's own, as
+// for a lock on itself.
+bool opens_code(const void *caller, const char *path)
 {
-    return is_script(path) || (is_python(caller) && is_imported(path));
+    static atomic_bool script_was_opened;
+    if (is_script(path))
+        return python.size || !atomic_exchange(&script_was_opened, true);
+    return is_python(caller) && is_imported(path);
 }
 
 static bool is_on_python_path(const char *path)

@@ -11,8 +11,8 @@ bool is_python(const void *caller);
 // The process's own.
 bool is_script(const char *path);
 
-// That, or a file that Python imports.
-bool is_code(const void *caller, const char *path);
+// That, for the interpreter to read, or a file that Python imports.
+bool opens_code(const void *caller, const char *path);
 
 // What the server may do to answer Python's stat or listing of a path.
 enum effort effort_for(const char *path);

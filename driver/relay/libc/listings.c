@@ -1,5 +1,5 @@
-// Wrappers of the three calls with which Python lists a folder. It does nothing else with the
-// handle, so ours need not be a real one.
+// Wrappers of the calls that list a folder. Python only reads a handle to its end, but a program
+// that has CPython linked into it may do more with it.
 #include "driver/relay/client/node.h"
 #include "driver/relay/client/text.h"
 #include "driver/relay/libc/interpreter.h"
@@ -9,6 +9,8 @@
 
 struct listing {
     struct dirent entry;
+    char path[PATH_MAX];
+    int descriptor; // of the folder, once dirfd has asked
     size_t size, position;
     char bytes[];
 };
@@ -28,6 +30,7 @@ static struct listing *read_listing(const char *path)
     struct listing *listing = size < 0 ? NULL : calloc(1, sizeof *listing + size);
     if (listing && pread(descriptor, listing->bytes, size, 0) == size) {
         listing->size = size;
+        listing->descriptor = -1;
     } else {
         free(listing);
         listing = NULL;
@@ -45,7 +48,10 @@ __attribute__((noinline)) static DIR *ask_listing(const char *path)
         return NULL;
     }
     struct listing *listing = verdict == VERDICT_FOUND ? read_listing(answer.path) : NULL;
-    return listing ? (DIR *)((uintptr_t)listing + 1) : next()->opendir(path);
+    if (listing && make_absolute(listing->path, path))
+        return (DIR *)((uintptr_t)listing + 1);
+    free(listing);
+    return next()->opendir(path);
 }
 
 WRAPPER DIR *opendir(const char *path)
@@ -70,11 +76,47 @@ WRAPPER struct dirent *readdir(DIR *handle)
 }
 ALSO_NAMED(readdir, readdir64);
 
+WRAPPER long telldir(DIR *handle)
+{
+    struct listing *listing = listing_behind(handle);
+    return listing ? (long)listing->position : next()->telldir(handle);
+}
+
+WRAPPER void seekdir(DIR *handle, long position)
+{
+    struct listing *listing = listing_behind(handle);
+    if (listing)
+        listing->position = position;
+    else
+        next()->seekdir(handle, position);
+}
+
+WRAPPER void rewinddir(DIR *handle)
+{
+    struct listing *listing = listing_behind(handle);
+    if (listing)
+        listing->position = 0;
+    else
+        next()->rewinddir(handle);
+}
+
+WRAPPER int dirfd(DIR *handle)
+{
+    struct listing *listing = listing_behind(handle);
+    if (!listing)
+        return next()->dirfd(handle);
+    if (listing->descriptor < 0)
+        listing->descriptor = next()->open(listing->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return listing->descriptor;
+}
+
 WRAPPER int closedir(DIR *handle)
 {
     struct listing *listing = listing_behind(handle);
     if (!listing)
         return next()->closedir(handle);
+    if (listing->descriptor >= 0)
+        close(listing->descriptor);
     free(listing);
     return 0;
 }

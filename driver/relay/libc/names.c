@@ -19,6 +19,16 @@ WRAPPER int mkdirat(int folder, const char *path, mode_t mode)
     return wrote_name(next()->mkdirat(folder, path, mode), folder, path);
 }
 
+WRAPPER int mkfifoat(int folder, const char *path, mode_t mode)
+{
+    return wrote_name(next()->mkfifoat(folder, path, mode), folder, path);
+}
+
+WRAPPER int mkfifo(const char *path, mode_t mode)
+{
+    return mkfifoat(AT_FDCWD, path, mode);
+}
+
 static int renamed(int result, int old_folder, const char *old, int folder, const char *path)
 {
     return wrote_name(wrote_name(result, old_folder, old), folder, path);
@@ -94,6 +104,16 @@ WRAPPER int fchmodat(int folder, const char *path, mode_t mode, int flags)
 WRAPPER int chmod(const char *path, mode_t mode)
 {
     return fchmodat(AT_FDCWD, path, mode, 0);
+}
+
+WRAPPER int fchownat(int folder, const char *path, uid_t user, gid_t group, int flags)
+{
+    return wrote_attributes(next()->fchownat(folder, path, user, group, flags), folder, path);
+}
+
+WRAPPER int chown(const char *path, uid_t user, gid_t group)
+{
+    return fchownat(AT_FDCWD, path, user, group, 0);
 }
 
 WRAPPER int utime(const char *path, const struct utimbuf *times)

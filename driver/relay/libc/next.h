@@ -15,7 +15,8 @@
 // clang-format off
 #define EACH_WRAPPED(X)                                                                            \
     X(openat) X(fopen) X(freopen) X(stat) X(lstat) X(readlinkat) X(realpath) X(dlerror)            \
-    X(opendir) X(readdir) X(closedir) X(execve) X(posix_spawn)                     \
+    X(opendir) X(readdir) X(closedir) X(dirfd) X(rewinddir) X(seekdir) X(telldir)                  \
+    X(execve) X(posix_spawn) X(mkfifoat) X(fchownat)                                               \
     X(mkostemps) X(mkdtemp) X(mkdirat) X(renameat) X(renameat2) X(linkat) X(symlinkat)             \
     X(unlinkat) X(remove) X(truncate) X(fchmodat) X(utime) X(utimes) X(utimensat)                  \
     X(open) X(creat) X(mkdir) X(rename) X(unlink) X(rmdir)

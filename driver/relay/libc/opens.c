@@ -11,7 +11,7 @@
 // Nearly every read has another path, and is spared a message on its stack.
 static bool may_be_elsewhere(const void *caller, const char *path)
 {
-    return path && (is_code(caller, path) || (after(path, "/proc/") && ends_with(path, "/exe")));
+    return path && (opens_code(caller, path) || (after(path, "/proc/") && ends_with(path, "/exe")));
 }
 
 // The file to open instead, or NULL and errno.

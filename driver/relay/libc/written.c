@@ -10,6 +10,7 @@
 static void tell(long descriptor, const char *name, size_t length)
 {
     struct message message;
+    *message.path = '\0';
     char link[sizeof "/proc/thread-self/fd/2147483647"];
     put_number(put(link, "/proc/thread-self/fd/"), descriptor);
     long end = SYS(readlinkat, AT_FDCWD, link, message.path, sizeof message.path);
@@ -55,8 +56,9 @@ int wrote_attributes(int result, int folder, const char *path)
     if (file < 0)
         return result;
     struct stat status = {0};
-    if (SYS(fstat, file, &status) == 0 && !S_ISDIR(status.st_mode))
-        tell(file, "", 0);
+    // A folder's own name would take all below it out of the cache. Any name in it spares that.
+    if (SYS(fstat, file, &status) == 0)
+        tell(file, ".", S_ISDIR(status.st_mode));
     SYS(close, file);
     return result;
 }

@@ -9,6 +9,8 @@
 #include "driver/relay/server/walk.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 static enum outcome found_if(bool condition)
@@ -67,10 +69,28 @@ static enum outcome answer_listing(enum effort effort, struct place *folder, str
                                   : OUTCOME_NOT_OURS;
 }
 
-static enum outcome answer_status(const struct message *question, const struct place *place,
+// Each node numbers its mounts for itself, and shutil.rmtree compares lstat with fstat. The kernel
+// knows a mount point's number without asking the file server.
+static dev_t own_device(struct place *place)
+{
+    dev_t roots = place->entry.status.st_dev;
+    if (links_is_root())
+        return roots;
+    while (place != place->parent && is_relayed(place->parent) &&
+           place->parent->entry.status.st_dev == roots)
+        place = place->parent;
+    struct statx status;
+    if (!place->own_device &&
+        statx(AT_FDCWD, place->path, AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC, 0, &status) == 0)
+        place->own_device = makedev(status.stx_dev_major, status.stx_dev_minor);
+    return place->own_device ? place->own_device : roots;
+}
+
+static enum outcome answer_status(const struct message *question, struct place *place,
                                   struct message *answer)
 {
     answer->status = place->entry.status;
+    answer->status.st_dev = own_device(place);
     join(answer->path, place->entry.target ? place->entry.target : place->path, "");
     return found_if(question->effort != EFFORT_NONE || !S_ISREG(answer->status.st_mode));
 }
@@ -105,7 +125,7 @@ static enum outcome answer_lookup(const struct message *question, struct message
 // The nearest place that is on record, at or above the path.
 static struct place *nearest_place(const char *path)
 {
-    char above[PATH_MAX];
+    char above[PATH_MAX] = "/";
     join(above, path, "");
     while (above[1] && !place_if_known(above)) {
         char *slash = strrchr(above, '/');

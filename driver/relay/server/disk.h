@@ -4,5 +4,5 @@
 #include "driver/relay/server/places.h"
 
 void disk_read_entry(struct place *place);
-void disk_read_listing(struct place *folder);
-void disk_read_file(struct place *file);
+void disk_read_listing(struct place *place);
+void disk_read_file(struct place *place);

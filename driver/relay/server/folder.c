@@ -26,10 +26,10 @@ static int remove_one(const char *path, const struct stat *status, int type, str
     return 0;
 }
 
-static void remove_all(const char *cache)
+void remove_all(const char *folder)
 {
     enum { OPEN_FOLDERS = 16 };
-    nftw(cache, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    nftw(folder, remove_one, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 static int open_board(const char *cache)
@@ -147,7 +147,10 @@ static bool make_board(int cache)
         errno ? MAP_FAILED
               : mmap(NULL, sizeof *server.board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return server.board != MAP_FAILED;
+    if (server.board == MAP_FAILED)
+        return false;
+    server.board->view = view_now();
+    return true;
 }
 
 // dsoforge itself may well be installed on the shared file system.
@@ -188,7 +191,7 @@ static bool furnish(void)
 
 bool folder_make(const char *name, const char *given, struct error *error)
 {
-    char parent[PATH_MAX];
+    char parent[PATH_MAX] = "";
     umask(S_IRWXG | S_IRWXO);
     if (!choose_parent(given, parent, error))
         return false;

@@ -11,3 +11,5 @@ bool folder_make(const char *name, const char *parent, struct error *error);
 
 // Tells the processes to do without. Otherwise the janitor removes it, after the last of them.
 void folder_close(bool remove_now);
+
+void remove_all(const char *folder);

@@ -73,6 +73,7 @@ void foresight_note_search(struct place *folder, const char *name, bool is_over)
     for (size_t i = 0; i < seen.folders.count; i++)
         if (seen.folders.items[i] == folder)
             return;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     *VECTOR_PUSH(&seen.arena, seen.folders) = folder;
     seen.next = 0;
 }

@@ -4,7 +4,7 @@
 #include "driver/relay/server/places.h"
 
 // A file has been read, and may need some libraries.
-void foresight_note_file(const struct place *file);
+void foresight_note_file(const struct place *place);
 
 // A loader has looked for `name` in a folder, and may look for the others there too.
 void foresight_note_search(struct place *folder, const char *name, bool is_over);

@@ -22,7 +22,7 @@ static unsigned goodbyes;
 static void stop(bool job_is_over)
 {
     stopping = true;
-    links_send(ALL_CHILDREN, &(struct letter){.heading = {LETTER_STOP, job_is_over}});
+    links_send(ALL_CHILDREN, &(struct letter){.heading = {LETTER_STOP, .detail = job_is_over}});
     clients_close();
     folder_close(job_is_over);
 }
@@ -79,7 +79,7 @@ static void take_leave(void)
         if (!read_letters())
             usleep((useconds_t)(links_nap(seconds_now() - start) * 1e6));
     if (!links_is_root())
-        links_send(PARENT, &(struct letter){.heading = {LETTER_GOODBYE}});
+        links_send(PARENT, &(struct letter){.heading = {.kind = LETTER_GOODBYE}});
 }
 
 // Whoever makes a node's cache serves it: host names cannot be trusted to tell nodes apart.

@@ -27,6 +27,7 @@ struct place *place_at(const char *path)
     place->name = last_name(place->path);
     place->number = name_table_intern(&numbers, &arena, place->path, places.count);
     place->mount = mount_of(path);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers
     *VECTOR_PUSH(&arena, places) = place;
 
     int length = (int)(place->name - place->path) - 1;

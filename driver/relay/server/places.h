@@ -59,6 +59,7 @@ struct place {
     struct listing listing;
     struct copy copy;
     struct marks marks;
+    dev_t own_device;     // this node's number for the file system that starts here, or 0
     bool holds_code;      // a folder, some of whose files were asked for
     uint32_t alias_epoch; // of the cache's link that stands for this symbolic link
 };

@@ -31,6 +31,10 @@ struct tally rounds_tally(void)
 {
     if (atomic_load(&server.board->impatient))
         note_trouble("a server gave no answer for two minutes; see whether the file system hangs");
+    else if (atomic_load(&server.board->stopped))
+        note_trouble("a process could not reach its server in %.300s; give --cache a place that "
+                     "nothing cleans",
+                     server.cache);
     struct tally sum = server.tally;
     sum.counts[COUNT_NODES] = 1;
     sum.counts[COUNT_ANSWERED] += atomic_load(&server.board->answered);

@@ -2,6 +2,7 @@
 
 #include "driver/cli/units.h"
 #include "driver/relay/client/text.h"
+#include "driver/relay/server/folder.h"
 #include "driver/relay/server/server.h"
 
 #include <errno.h>
@@ -49,6 +50,8 @@ static bool move_into_place(const char *from, char *path)
 {
     if (rename(from, path) == 0)
         return true;
+    if (errno == EISDIR) // and a file where a folder did
+        remove_all(path);
     make_folders_above(path);
     return rename(from, path) == 0 || complain(errno);
 }
