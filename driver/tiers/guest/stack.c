@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 enum { SLOTS = 1 << 16, PROBES = 8, OWN_FRAMES = 8 };
 
-// Nothing here takes a lock of its own, so nothing is left locked by fork. Entries never change.
+// Entries never change, so they are read without a lock.
 struct known_address {
     const void *address;
     unsigned closings;
@@ -25,6 +26,22 @@ struct known_module {
 static struct known_address *_Atomic addresses[SLOTS];
 static struct known_module *_Atomic modules;
 static atomic_uint closings; // after one, an address may be another library's
+
+// Those who search the loader's list are the readers, and whoever forks is the writer.
+static pthread_rwlock_t searches = PTHREAD_RWLOCK_INITIALIZER;
+
+void stack_hold(void)
+{
+    pthread_rwlock_wrlock(&searches);
+}
+
+void stack_release(bool in_child)
+{
+    if (in_child)
+        searches = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    else
+        pthread_rwlock_unlock(&searches);
+}
 
 __attribute__((visibility("default"))) int dlclose(void *handle)
 {
@@ -115,7 +132,10 @@ bool frame_at(const void *address, struct frame *frame)
         else if (known->address == address)
             return (*frame = known->frame).module;
     }
+    bool locked = pthread_rwlock_rdlock(&searches) == 0; // unless this thread is the writer
     dl_iterate_phdr(search_object, &sought);
+    if (locked)
+        pthread_rwlock_unlock(&searches);
     // What it replaces is not freed: another thread may be reading it.
     struct known_address *kept = vacant && sought.frame.module ? malloc(sizeof *kept) : NULL;
     if (kept)

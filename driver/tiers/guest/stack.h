@@ -24,6 +24,11 @@ struct frame {
 // Call it once, between heap_enter and heap_leave, before the others. They are safe in any thread.
 void stack_prepare(void);
 
+// Around a fork, as close to it as can be. A child that is made while another thread searches the
+// loader's list inherits that list locked.
+void stack_hold(void);
+void stack_release(bool in_child);
+
 // Fails for code that no file holds.
 bool frame_at(const void *address, struct frame *frame);
 

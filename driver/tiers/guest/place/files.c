@@ -23,6 +23,7 @@ struct file {
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static struct file files[MOST_PLACES];
 static bool any_file;
+static unsigned made; // by this process and those that it was forked from
 
 static const char *folder_of(size_t place)
 {
@@ -63,14 +64,28 @@ static bool adopt(struct file *file, int descriptor)
     return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
 }
 
+// libmemkind names a kind after its descriptor and refuses a name twice, so we keep it from the
+// numbers that it may have had.
+static void open_kind(struct file *file, const char *folder, unsigned tries)
+{
+    int lowest = open("/", O_PATH | O_CLOEXEC);
+    if (lowest < 0 || close(lowest) != 0)
+        return;
+    if (memkind.create_pmem(folder, 0, &file->kind) == 0) {
+        for (int i = 0; i < lowest + DESCRIPTORS_OF_OTHER_THREADS && !adopt(file, i); i++) {
+        }
+    } else if (tries && (lowest = open("/", O_PATH | O_CLOEXEC)) >= 0) {
+        open_kind(file, folder, tries - 1);
+        close(lowest);
+    }
+}
+
 static void make_file(size_t place)
 {
     struct file *file = &files[place];
-    int lowest = open("/", O_PATH | O_CLOEXEC);
     *file = (struct file){.descriptor = -1, .failed = true};
-    if (lowest >= 0 && !close(lowest) && !memkind.create_pmem(folder_of(place), 0, &file->kind))
-        for (int i = 0; i < lowest + DESCRIPTORS_OF_OTHER_THREADS && !adopt(file, i); i++) {
-        }
+    open_kind(file, folder_of(place), made);
+    made += !file->failed;
     any_file |= !file->failed;
     tally.tiers[ALLOCATOR_FSDAX].missing |= file->failed;
 }

@@ -72,6 +72,7 @@ static void copy_files(void)
 static void before_fork(void)
 {
     int code = errno;
+    stack_hold();
     heap_enter();
     if (files_hold())
         copy_files();
@@ -91,6 +92,7 @@ static void in_parent(void)
             munmap(copies[i].memory, copies[i].size);
     copy_count = 0;
     files_release();
+    stack_release(false);
     errno = code;
 }
 
@@ -105,6 +107,7 @@ static void in_child(void)
     if (of_memkind.in_child)
         of_memkind.in_child();
     files_forget();
+    stack_release(true);
     heap_forked();
     tally_forked();
 }

@@ -99,5 +99,7 @@ const struct source *kind_open(enum allocator allocator)
     if (!kind || memkind.check_available(*kind) != 0)
         return NULL;
     kinds[allocator] = *kind;
+    // Its first use takes a lock that libmemkind does not guard against fork.
+    memkind.free(*kind, memkind.malloc(*kind, 1));
     return allocator == ALLOCATOR_BALANCED ? &balanced_source : &kind_source;
 }
