@@ -22,6 +22,7 @@ PACKAGES += libcmocka-dev bats elfutils binutils llvm gdb strace git lld mold
 PACKAGES += musl clang lldb libclang-rt-dev
 PACKAGES += mariadb-server slurmctld slurmd slurm-client iproute2
 PACKAGES += libfuse3-dev fuse3 python3-scipy
+PACKAGES += qemu-system-x86 busybox cpio
 PACKAGES += chromium chromium-driver python3-selenium fonts-dejavu-core
 # For the linters
 PACKAGES += clang-format clang-tidy shellcheck flake8 mypy
@@ -33,9 +34,13 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 
 # What setup installs changes what can be built, so the other goals wait for a fresh look.
 LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
-.PHONY: setup after-setup $(LATER_GOALS)
+.PHONY: setup packages after-setup $(LATER_GOALS)
 
-setup:
+# The test guest's kernel is only unpacked, and serves every variant of the build.
+setup: packages
+	@[ -f build/guest/vmlinuz ] || tests/guest/fetch-kernel build/guest/vmlinuz
+
+packages:
 	@command -v apt-get >/dev/null || { \
 	    echo "make setup needs apt-get; install this system's equivalents of: $(PACKAGES)" >&2; \
 	    exit 1; }
@@ -143,6 +148,7 @@ RESULTS_SOURCES := $(filter-out $(if $(NO_MARIADB),%/mariadb.c),$(wildcard drive
 RELAY_SOURCES := driver/relay/control.c $(wildcard driver/relay/front/*.c)
 SERVER_SOURCES := $(addprefix driver/relay/,control.c form.c board.c) $(wildcard driver/relay/server/*.c)
 TIERS_SOURCES := $(filter-out driver/tiers/guest/%,$(call files_under,driver/tiers,*.c))
+TIERS_SOURCES += driver/results/csv.c
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 BENCH_SOURCES := $(wildcard tests/bench/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/targets/*.c)
@@ -313,7 +319,10 @@ $(FILE_SERVER): $(call objects_of,$(wildcard tests/hosts/*.c)) $(ARCHIVE)
 FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c tests/fuzz/$(if $(LIBFUZZER),mutator,replay).c)
 $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHARED) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
-	@$(LINK) $(LIBFUZZER)
+	@$(LINK) $(ARCHIVE) $(LIBRARIES) $(LIBFUZZER)
+
+$(BUILD)/fuzz/placement $(BUILD)/fuzz/allocators: \
+    $(call objects_of,$(patsubst %,driver/tiers/place/%.c,placement allocators lines))
 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/obj/guest/%.d)
 
