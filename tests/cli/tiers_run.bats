@@ -229,7 +229,8 @@ EOF
 @test "Python with SciPy gives its usual results with its heap in the file" {
     : >placement
     expected=$(/usr/bin/python3 "$PLACING/science.py" 2>/dev/null)
-    run -0 --separate-stderr place -q --fallback memkind/pmem -- /usr/bin/python3 "$PLACING/science.py"
+    run -0 --separate-stderr place -q --fallback memkind/pmem -- \
+        /usr/bin/python3 "$PLACING/science.py"
     same "$output" "$expected"
     output=$stderr
     says "$PWD/slow/memkind."
@@ -240,9 +241,9 @@ EOF
     # shellcheck disable=SC2016  # the shell that gdb starts expands it
     session=(gdb -nx -batch -ex 'set print address off' -ex 'break grow' -ex 'run grow >/dev/null'
         -ex next -ex backtrace -ex 'print block[5]' -ex 'shell cat /proc/$PPID/maps >maps' ./where)
-    expected=$("${session[@]}" 2>&1 | sed 's/0x[0-9a-f]*//')
+    expected=$("${session[@]}" 2>&1)
     run -0 place -q --fallback memkind/pmem -- "${session[@]}"
-    same "$(sed 's/0x[0-9a-f]*//' <<<"$output" | grep -v '^$')" "$(grep -v '^$' <<<"$expected")"
+    same "$output" "$expected"
     says "= 1 '\\001'"
     grep -q "$PWD/slow/memkind" maps
 }
