@@ -1,0 +1,16 @@
+// The 0-1 knapsack problem, solved exactly. The size of the sack does not enter the cost.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct knapsack_item {
+    uint64_t weight; // all together, under 2^62
+    double value;
+    bool taken;
+};
+
+// Marks the most valuable items that fit. Returns how much more value a choice might have: 0,
+// unless the search had to stop at its limits of time and memory.
+double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capacity);

@@ -1,0 +1,79 @@
+// A job's allocation sites, whichever files they came from, and the tiers to divide them among.
+#pragma once
+
+#include "dwarfgen/locate.h"
+#include "elfgen/base/name_table.h"
+
+#define FOREVER UINT64_MAX
+
+// Bytes that are alive from `start` until just before `end`, by the clock of one process.
+struct life {
+    uint32_t process;
+    uint64_t start, end, bytes;
+};
+
+struct site_frame {
+    uint32_t library;
+    uint64_t offset;
+};
+
+struct site {
+    const char *name; // the call stack, as a distribution file has it
+    double loads, stores;
+    uint64_t size;             // a table's. What the lives leave unexplained is always alive
+    VECTOR(struct life) lives; // in any order; those that overlap add up
+    struct site_frame *frames; // none from a table
+    size_t depth;
+};
+
+struct site_library {
+    const char *path, *build_id; // escaped for a distribution file
+    bool looked_up, changed;     // changed: the file is gone, or is another build
+    struct line_map lines;
+};
+
+// Zeroed but for its arena, it is empty.
+struct site_list {
+    struct arena *arena;
+    VECTOR(struct site) sites;
+    VECTOR(struct site_library) libraries;
+    struct name_table site_names, library_paths;
+    uint32_t processes;
+    uint64_t ranks;    // in the input
+    uint64_t averaged; // over how many ranks the sizes are means, or 0. Lives are never means
+    bool from_profile;
+    uint64_t min_size;
+    unsigned methods; // a bit for each `enum method` that a process used
+};
+
+struct tier {
+    const char *name, *allocator;
+    double load_cost, store_cost;
+    uint64_t size;
+};
+
+enum { MOST_TIERS = 64 };
+
+struct tier_list {
+    struct tier items[MOST_TIERS];
+    size_t count;
+};
+
+// Made if it is new, and then it keeps `name`. The pointer holds until the next call.
+struct site *site_named(struct site_list *list, const char *name);
+
+// Lives that do not overlap, in order of process and time, take the place of the site's.
+void site_merge_lives(struct site *site, struct arena *arena);
+
+// After that: the sum of each process's peak, in units of `page` bytes.
+uint64_t site_peak(const struct site *site, uint64_t page);
+
+// Control characters, those in `special` and a leading '#' become \xNN.
+const char *escape_name(struct arena *arena, const char *text, const char *special);
+
+// A stack for a distribution file. With `lines`, a frame is file:line where that is known.
+const char *stack_name(struct site_list *list, const struct site_frame *frames, size_t depth,
+                       bool lines);
+
+// A site for people: up to `depth` frames, each file:line or library+offset.
+const char *site_label(struct site_list *list, const struct site *site, size_t depth);
