@@ -107,6 +107,9 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
 {
     (void)size;
     struct known_address *sought = context;
+    // Earlier libraries mostly lie higher, and this spares a miss on each one's headers.
+    if ((intptr_t)sought->address < (intptr_t)object->dlpi_addr)
+        return false;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr;
          segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
         uintptr_t into = (uintptr_t)sought->address - object->dlpi_addr - segment->p_vaddr;
