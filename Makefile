@@ -174,6 +174,7 @@ TIERS_PLACE := $(BUILD)/lib/dsoforge/libdsoforge-tiers-place.so
 TIERS_PARTS := $(TIERS) $(TIERS_PROFILE) $(TIERS_PLACE)
 PRODUCTS := $(DSOFORGE) $(DROP_IN) $(if $(NO_MPI),,$(RUNTIME)) $(if $(NO_PYTHON),,$(PYTHON_CONF))
 PRODUCTS += $(RUN) $(if $(NO_SQLITE),,$(RESULTS)) $(if $(NO_MPI),,$(RELAY_PARTS))
+PRODUCTS += $(TIERS_PARTS)
 ARCHIVE := $(BUILD)/obj/libdsoforge.a
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# dsoforge tiers profile, and the three steps together against a --heap set's ground truth.
+# shellcheck disable=SC2016  # the job's shell expands these
+
+load helpers
+
+PROGRAMS=$ROOT/tests/cli/tiers
+
+compile() {
+    cc -g -w -D_GNU_SOURCE -pthread -o "$1" "$PROGRAMS/$1.c"
+}
+
+profile() {
+    dsoforge tiers profile -q -o prof "$@"
+}
+
+truth() {
+    /usr/bin/python3 "$PROGRAMS/truth.py" "$@"
+}
+
+# of_sizes EXPRESSION: over `s`, the only profile's sites by their sizes.
+of_sizes() {
+    json prof/*.json "(lambda s: ($1))({site['size']: site for site in sites})"
+}
+
+@test "every site of a set is found at its size, placed near the best, and runs there" {
+    dsoforge gen 200 5 --heap 96MB --heap-steps 400 -o set >/dev/null
+    run -0 profile -- "${MPIEXEC:-mpiexec}" -n 2 set/pyMPI
+    run -0 truth sites set prof
+    same "$output" $'rank 0: 800 sites\nrank 1: 800 sites'
+
+    printf '%s\n' DRAM,1,1,32M,posix PMEM,5,10,1G,memkind/pmem >tiers.csv
+    run -0 dsoforge tiers advise prof --mem-config tiers.csv --rank 0 -o placement.txt
+    says libmodule
+    run -0 truth saving set tiers.csv placement.txt
+    awk '{ exit $1 < 0.9 }' <<<"$output" || fail "only $output of the best saving"
+
+    mkdir pmem
+    printf '%s\n' '# Memory configuration for allocator memkind/pmem-fsdax' "@ $PWD/pmem" >allocators
+    run -0 dsoforge tiers run --placement placement.txt --allocators allocators -- \
+        "${MPIEXEC:-mpiexec}" -n 2 set/pyMPI
+    says "heap time"
+}
+
+@test "loads and stores follow what the program does, also in blocks that are freed at once" {
+    compile rhythm
+    profile -- ./rhythm
+    same "$(json prof/*.json method)" page-touches
+    local loaded='s[2**20]' stored='s[2**20 + 1]' idle='s[2**20 + 2]' brief='s[2**20 + 3]'
+    # In sweeps. Two of them count as one if the sampler gets no turn between them.
+    same "$(of_sizes "[12 < site['loads'] / 2**14 < 27 for site in ($loaded, $brief)]")" "[True, True]"
+    same "$(of_sizes "$loaded['stores'] / 2**14 < 1.5, $idle['loads'] / 2**14 < 1.5")" "(True, True)"
+    same "$(of_sizes "4 < $stored['stores'] / 2**14 < 7")" True
+    same "$(of_sizes "$brief['allocations'], len($brief['lifetimes'])")" "(24, 24)"
+}
+
+@test "many lifetimes are joined, and still cover every allocation" {
+    echo '#include <stdlib.h>
+        int main(void) { for (int i = 1; i <= 5000; i++) free(malloc(100000 + i)); }' >many.c
+    cc -O0 -fno-builtin -o many many.c
+    profile -- ./many
+    same "$(of_sizes "s[105000]['allocations'], len(s[105000]['lifetimes']) <= 256")" "(5000, True)"
+    same "$(of_sizes "s[105000]['lifetimes'][-1][2], sorted(s[105000]['lifetimes']) == s[105000]['lifetimes']")" \
+        "(105000, True)"
+}
+
+# A stand-in for a processor's unit: the kernel's own event of page faults, under its names.
+@test "a memory event is sampled as the kernel describes it" {
+    mkdir -p units/cpu/{events,format}
+    echo 1 >units/cpu/type
+    echo 'split=0x1,flag' >units/cpu/events/mem-stores
+    echo 'config:1,4-7' >units/cpu/format/split
+    echo 'config1:3' >units/cpu/format/flag
+    echo '#include <stdlib.h>
+        #include <string.h>
+        int main(void) { malloc(1 << 28); memset(malloc(1 << 27), 1, 1 << 27); }' >faults.c
+    cc -O0 -w -fno-builtin -o faults faults.c
+    unshare -rm sh -c 'mount --bind units /sys/bus/event_source/devices && "$@"' sh \
+        dsoforge tiers profile -q -o prof -- ./faults
+    same "$(json prof/*.json method)" memory-events
+    same "$(of_sizes "s[2**27]['loads'], s[2**27]['stores'] > 20 * s[2**28]['stores']")" "(0, True)"
+}
+
+@test "system calls, signal handlers, descriptors, threads and fork are undisturbed" {
+    compile undisturbed
+    run -0 timeout 60 ./undisturbed
+    run -0 timeout 60 dsoforge tiers profile -q -o prof -- ./undisturbed
+    same "$output" undisturbed
+    same "$(json prof/*.json 'max(site["allocations"] for site in sites)')" 8000
+}
+
+@test "a job that is killed keeps its profile so far, and its status" {
+    run -137 profile -- /usr/bin/python3 -c 'import glob, os, time
+kept = bytearray(12345678)
+while not glob.glob(os.environ["DSOFORGE_TIERS_PROFILE"] + "/*.json"): time.sleep(0.1)
+os.kill(os.getpid(), 9)'
+    same "$(of_sizes '12345679 in s')" True
+}
+
+@test "SciPy and gdb give their usual results" {
+    local science='import numpy, scipy.linalg, scipy.stats
+matrix = numpy.random.default_rng(1).random((300, 300))
+print(scipy.linalg.svdvals(matrix)[:3], scipy.stats.describe(matrix.ravel()))'
+    same "$(profile -- /usr/bin/python3 -c "$science")" "$(/usr/bin/python3 -c "$science")"
+    same "$(of_sizes '720000 in {site["largest"] for site in s.values()}')" True
+
+    compile rhythm
+    local debug=(gdb -batch -ex 'break 13' -ex run -ex 'print loaded[5]' -ex backtrace -ex kill ./rhythm)
+    same "$(profile -- "${debug[@]}" | grep -E '^(\$1|#0)')" "$("${debug[@]}" | grep -E '^(\$1|#0)')"
+    grep -l '"program": ".*gdb"' prof/*.json
+}
