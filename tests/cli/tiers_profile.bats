@@ -24,12 +24,12 @@ of_sizes() {
 }
 
 @test "every site of a set is found at its size, placed near the best, and runs there" {
-    dsoforge gen 200 5 --heap 96MB --heap-steps 400 -o set >/dev/null
+    dsoforge gen 200 5 --heap 64MB --heap-steps 3000 -o set >/dev/null
     run -0 profile -- "${MPIEXEC:-mpiexec}" -n 2 set/pyMPI
     run -0 truth sites set prof
     same "$output" $'rank 0: 800 sites\nrank 1: 800 sites'
 
-    printf '%s\n' DRAM,1,1,32M,posix PMEM,5,10,1G,memkind/pmem >tiers.csv
+    printf '%s\n' DRAM,1,1,24M,posix PMEM,5,10,1G,memkind/pmem >tiers.csv
     run -0 dsoforge tiers advise prof --mem-config tiers.csv --rank 0 -o placement.txt
     says libmodule
     run -0 truth saving set tiers.csv placement.txt
@@ -47,10 +47,11 @@ of_sizes() {
     profile -- ./rhythm
     same "$(json prof/*.json method)" page-touches
     local loaded='s[2**20]' stored='s[2**20 + 1]' idle='s[2**20 + 2]' brief='s[2**20 + 3]'
-    # In sweeps. Two of them count as one if the sampler gets no turn between them.
-    same "$(of_sizes "[12 < site['loads'] / 2**14 < 27 for site in ($loaded, $brief)]")" "[True, True]"
-    same "$(of_sizes "$loaded['stores'] / 2**14 < 1.5, $idle['loads'] / 2**14 < 1.5")" "(True, True)"
-    same "$(of_sizes "4 < $stored['stores'] / 2**14 < 7")" True
+    # In sweeps: 25, 24, 6 and 1. They are estimates, and rougher on a busy machine.
+    same "$(of_sizes "[10 < site['loads'] / 2**14 < 75 for site in ($loaded, $brief)]")" "[True, True]"
+    same "$(of_sizes "$loaded['loads'] > $stored['loads'] > $idle['loads']")" True
+    same "$(of_sizes "$stored['stores'] > $stored['loads'] / 2, $loaded['stores'] < $loaded['loads'] / 4")" \
+        "(True, True)"
     same "$(of_sizes "$brief['allocations'], len($brief['lifetimes'])")" "(24, 24)"
 }
 

@@ -46,7 +46,8 @@ def saving(tiers, placement):
     room = int(fast[3][:-1]) << 10 * "BKMG".index(fast[3][-1])
     load, store = (float(slow[i]) - float(fast[i]) for i in (1, 2))
     values = numpy.array([load * each["loads"] + store * each["stores"] for each in truth.values()])
-    steps = range(max(each["freed"] for each in truth.values()) + 1)
+    # What is alive peaks at a birth.
+    steps = sorted({each["born"] for each in truth.values()})
     alive = numpy.array([[each["size"] * (each["born"] <= step <= each["freed"])
                           for each in truth.values()] for step in steps])
     best = -scipy.optimize.linprog(-values, alive, [room] * len(steps), bounds=(0, 1)).fun

@@ -11,7 +11,7 @@
 
 // Four classes to each doubling. What rounding adds to a large block is never touched.
 enum { CLASS_BITS = 2, CLASSES = 48 << CLASS_BITS, SMALLEST_SPAN = 128 };
-enum { LEAST_TRIMMED = 64 << 10, TRIMS_TO_WAIT = 4 };
+enum { LEAST_TRIMMED = 64 << 10, TRIMS_TO_WAIT = 2 };
 
 // The room for one block. It starts with this, and the word before the block points here.
 struct span {

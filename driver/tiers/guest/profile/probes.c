@@ -51,9 +51,9 @@ static float changed_share_of(size_t index, pid_t process)
     return in_use ? (float)changed / (float)in_use : 0;
 }
 
-void probes_compare(const uint64_t *touched, float *changed_share, size_t count)
+void probes_compare(size_t first, size_t end, const uint64_t *touched, float *changed_share)
 {
     pid_t process = gettid();
-    for (size_t i = 0; i < count; i++)
-        changed_share[i] = touched[i] ? changed_share_of(i, process) : 0;
+    for (size_t i = first; i < end; i++)
+        changed_share[i] = !touched || touched[i] ? changed_share_of(i, process) : 0;
 }

@@ -4,6 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// For each of the first `count` regions that was touched: the share of its lines that has changed.
-// Reading marks the pages, so it comes just before the marks are cleared.
-void probes_compare(const uint64_t *touched, float *changed_share, size_t count);
+// For each of these regions that was touched, or for all without `touched`: the share of its lines
+// that has changed since it was last asked. Reading marks the pages.
+void probes_compare(size_t first, size_t end, const uint64_t *touched, float *changed_share);

@@ -2,6 +2,7 @@
 #include "driver/tiers/guest/heap.h"
 #include "driver/tiers/guest/profile/blocks.h"
 #include "driver/tiers/guest/profile/events.h"
+#include "driver/tiers/guest/profile/marks.h"
 #include "driver/tiers/guest/profile/record.h"
 #include "driver/tiers/guest/profile/sites.h"
 #include "driver/tiers/guest/profile/touches.h"
@@ -22,7 +23,7 @@
 enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
 
 // A look takes time in proportion to the heap, so the pauses do too.
-enum { SHORTEST_PAUSE = 2 * MILLISECOND, PAUSE_PER_LOOK = 6 };
+enum { SHORTEST_PAUSE = 5 * MILLISECOND, PAUSE_PER_LOOK = 6 };
 
 static struct recording recording;
 static pthread_t sampler;
@@ -55,9 +56,10 @@ static uint64_t own_time(void)
 // Uneven, so as not to keep step with a loop of the program's. Fails when it is time to end.
 static bool pause_for(uint64_t mean)
 {
+    static uint64_t pauses;
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    uint64_t later = until.tv_nsec + mean / 2 + keyed(recording.rank, recording.looks) % mean;
+    uint64_t later = until.tv_nsec + mean / 2 + keyed(recording.rank, pauses++) % mean;
     until = (struct timespec){until.tv_sec + (time_t)(later / SECOND), (long)(later % SECOND)};
     return sem_clockwait(&ending, CLOCK_MONOTONIC, &until) != 0;
 }
@@ -70,13 +72,17 @@ static bool has_sites(void)
     return any;
 }
 
-static void keep_looking(void (*look)(void))
+static void keep_looking(void)
 {
     uint64_t cost = 0, next_writing = SECOND;
     for (bool going_on = true; going_on; recording.looks++) {
-        going_on = pause_for(max_u64(SHORTEST_PAUSE, PAUSE_PER_LOOK * cost));
-        uint64_t before = own_time();
-        look();
+        uint64_t pause = max_u64(SHORTEST_PAUSE, PAUSE_PER_LOOK * cost), before = own_time();
+        if (recording.method == METHOD_MEMORY_EVENTS) {
+            going_on = pause_for(pause);
+            events_look();
+        } else {
+            going_on = touches_look(pause, pause_for);
+        }
         cost = own_time() - before;
         blocks_trim();
         // A job that is killed, as at its time limit, keeps most of its profile.
@@ -94,11 +100,23 @@ static void *sample(void *cause)
     take_own_descriptors();
     bool has_events = recording.method != METHOD_PAGE_TOUCHES && events_open();
     recording.method = has_events ? METHOD_MEMORY_EVENTS : METHOD_PAGE_TOUCHES;
-    int code = *(int *)cause = has_events || touches_open() ? 0 : errno;
+    int code = *(int *)cause = has_events || marks_open() ? 0 : errno;
     sem_post(&ready);
     if (!code)
-        keep_looking(has_events ? events_look : touches_look);
+        keep_looking();
     return NULL;
+}
+
+static void before_fork(void)
+{
+    stack_hold();
+    sites_lock();
+}
+
+static void after_fork(void)
+{
+    sites_unlock();
+    stack_release(false);
 }
 
 // A forked child has the blocks, but neither a sampler nor a profile.
@@ -106,6 +124,7 @@ static void leave_child_alone(void)
 {
     heap_least_size = SIZE_MAX;
     sites_unlock();
+    stack_release(true);
 }
 
 static void stop_sampler(void *unused)
@@ -168,7 +187,7 @@ static void begin_profile(const char *folder)
     pthread_key_t key;
     if (pthread_key_create(&key, stop_sampler) == 0)
         pthread_setspecific(key, &recording);
-    pthread_atfork(sites_lock, sites_unlock, leave_child_alone);
+    pthread_atfork(before_fork, after_fork, leave_child_alone);
     blocks_begin(recording.min_size, recording.depth);
 }
 

@@ -1,100 +1,100 @@
 #include "driver/tiers/guest/profile/touches.h"
 
+#include "driver/tiers/guest/profile/marks.h"
 #include "driver/tiers/guest/profile/probes.h"
 #include "driver/tiers/guest/profile/regions.h"
+#include "driver/tiers/guest/profile/rhythm.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
+enum { SLICES = 16 };
 
-// On x86-64 the kernel flushes a process's whole TLB rather than more than 33 pages.
-enum { FLUSH_SIZE = 64 << 12 };
+// How a round's pause is shared out.
+static const double pause_share[WINDOWS] = {
+    [WINDOW_SHORT] = 0.15, [WINDOW_MEDIUM] = 0.05, [WINDOW_LONG] = 0.8};
 
-static int mappings, marks;
-static char *flush_pages;
 static uint64_t touched[MOST_REGIONS];
+static float stored_share[MOST_REGIONS];
+static struct use {
+    struct rhythm loads, stores;
+    uint64_t cleared_at; // if that was after all of them were
+} uses[MOST_REGIONS];
 
-// The thread's own entries in /proc, which outlast the main thread's.
-bool touches_open(void)
+static uint64_t all_cleared_at;
+
+static size_t count_regions(void)
 {
-    mappings = open("/proc/thread-self/smaps", O_RDONLY);
-    marks = open("/proc/thread-self/clear_refs", O_WRONLY);
-    flush_pages = mmap(NULL, FLUSH_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    return mappings >= 0 && marks >= 0 && flush_pages != MAP_FAILED;
-}
-
-// A page that is still in the TLB is used without being marked again, and clear_refs leaves it
-// there. Its value 4 would flush it, but also makes the next store to every page fault.
-static void clear_marks(void)
-{
-    static const char anonymous_pages = '2';
-    if (write(marks, &anonymous_pages, 1) != 1)
-        return;
-    mprotect(flush_pages, FLUSH_SIZE, PROT_NONE);
-    mprotect(flush_pages, FLUSH_SIZE, PROT_READ | PROT_WRITE);
-}
-
-struct reader {
-    char *at;
-    char text[2 * PATH_MAX];
-};
-
-static const char *next_line(struct reader *reader)
-{
-    char *end;
-    while (!(end = strchr(reader->at, '\n'))) {
-        size_t kept = strlen(reader->at);
-        reader->at = memmove(reader->text, reader->at, kept);
-        ssize_t size = read(mappings, reader->text + kept, sizeof reader->text - kept - 1);
-        if (size <= 0)
-            return NULL;
-        reader->text[kept + size] = '\0';
-    }
-    const char *line = reader->at;
-    reader->at = end + 1;
-    return line;
-}
-
-// The program may have split a region into several mappings, with mprotect or madvise.
-static void count_marks(size_t count)
-{
-    static const char label[] = "Referenced:";
-    size_t index = 0;
-    bool inside = false;
-    memset(touched, 0, count * sizeof *touched);
-    lseek(mappings, 0, SEEK_SET);
-    struct reader reader = {.at = reader.text};
-    for (const char *line; index < count && (line = next_line(&reader));) {
-        if (inside && *line == *label && strncmp(line, label, strlen(label)) == 0) {
-            touched[index] += strtoull(line + strlen(label), NULL, 10) << 10;
-        } else if (*line < 'A' || *line > 'Z') {
-            const char *start = (const char *)strtoull(line, NULL, 16);
-            while (index < count && start >= regions[index].start + regions[index].size)
-                index++;
-            inside = index < count && start >= regions[index].start;
-        }
-    }
-}
-
-void touches_look(void)
-{
-    static float stored_share[MOST_REGIONS];
     sites_lock();
     size_t count = region_count;
     sites_unlock();
-    count_marks(count);
-    probes_compare(touched, stored_share, count);
-    clear_marks();
+    return count;
+}
 
+// Counting and clearing go through the regions in turn, so each is dated by its middle.
+static void end_window(enum window window, size_t first, size_t end)
+{
+    uint64_t start = sites_now();
+    marks_count(first, end, touched);
+    uint64_t now = (start + sites_now()) / 2;
+    probes_compare(first, end, touched, stored_share);
+    for (size_t i = first; i < end; i++) {
+        uint64_t since = uses[i].cleared_at > all_cleared_at ? uses[i].cleared_at : all_cleared_at;
+        rhythm_note(&uses[i].loads, window, since, now, touched[i]);
+        rhythm_note(&uses[i].stores, window, since, now, (double)touched[i] * stored_share[i]);
+    }
+}
+
+static void end_whole_window(enum window window)
+{
+    marks_rewind();
+    end_window(window, 0, count_regions());
+    uint64_t start = sites_now();
+    marks_clear_all();
+    all_cleared_at = (start + sites_now()) / 2;
+}
+
+// A window over all the regions cannot be shorter than it takes to count them, so short ones are
+// over a slice at a time. What a slice marked while it waited for its turn goes unseen.
+static bool look_in_slices(uint64_t pause, bool (*rest)(uint64_t nanoseconds))
+{
+    size_t count = count_regions();
+    marks_rewind();
+    for (size_t slice = 0; slice < SLICES; slice++) {
+        size_t first = count * slice / SLICES, end = count * (slice + 1) / SLICES;
+        if (first == end)
+            continue;
+        probes_compare(first, end, NULL, stored_share);
+        if (!marks_clear(first, end))
+            break;
+        uint64_t now = sites_now();
+        for (size_t i = first; i < end; i++)
+            uses[i].cleared_at = now;
+        if (!rest(pause / SLICES))
+            return false;
+        end_window(WINDOW_SHORT, first, end);
+    }
+    return true;
+}
+
+static void credit_sites(void)
+{
     sites_lock();
-    for (size_t i = 0; i < count; i++) {
-        double lines = (double)touched[i] / LINE_SIZE;
-        regions[i].site->loads += lines;
-        regions[i].site->stores += lines * stored_share[i];
+    for (size_t i = 0; i < region_count; i++)
+        regions[i].site->loads = regions[i].site->stores = 0;
+    for (size_t i = 0; i < region_count; i++) {
+        regions[i].site->loads += rhythm_estimate(&uses[i].loads) / LINE_SIZE;
+        regions[i].site->stores += rhythm_estimate(&uses[i].stores) / LINE_SIZE;
     }
     sites_unlock();
+}
+
+bool touches_look(uint64_t pause, bool (*rest)(uint64_t nanoseconds))
+{
+    bool going_on = look_in_slices(pause * pause_share[WINDOW_SHORT], rest) &&
+                    rest(pause * pause_share[WINDOW_LONG]);
+    end_whole_window(WINDOW_LONG);
+    if (going_on) {
+        going_on = rest(pause * pause_share[WINDOW_MEDIUM]);
+        end_whole_window(WINDOW_MEDIUM);
+    }
+    credit_sites();
+    return going_on;
 }

@@ -1,10 +1,9 @@
-// Sampling by page touches. The processor marks each page that it uses, and the kernel counts and
-// clears those marks. No page is ever protected, so the program sees no fault and no signal.
+// Sampling by page touches.
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-bool touches_open(void);
-
-// Credits each site with what was touched since the last look.
-void touches_look(void);
+// One round of windows. It spends about `pause` nanoseconds in `rest`, and brings each site's loads
+// and stores up to date. Stops early, and fails, if `rest` does.
+bool touches_look(uint64_t pause, bool (*rest)(uint64_t nanoseconds));
