@@ -12,7 +12,7 @@
 enum { ROUNDS = 6 };
 static const double FIRST_PUSH = 1.0 / 16, LEAST_RELIEF = 0.05, HIGHEST_PRICE = 0.03;
 
-// Timelines count in whole numbers. All demands together are so many.
+// Tallies count in whole numbers. All demands together are so many.
 static const double ALL_DEMAND = 1e15;
 
 struct pass {
@@ -71,18 +71,18 @@ static void find_demands(struct pass *pass)
 // Returns the peak of the demand outside the first tier, and pushes the objects that live then.
 static double push_at_peak(struct pass *pass, const uint8_t *tier_of, double push)
 {
-    struct timeline slow = timeline_new(pass->problem);
+    struct tally slow = tally_new(pass->problem);
     for (size_t i = 0; i < pass->problem->count; i++)
         if (tier_of[i])
-            timeline_add(&slow, &pass->demands[i]);
-    uint32_t *busiest = timeline_busiest(&slow);
+            tally_add(&slow, &pass->demands[i]);
+    uint32_t *busiest = must_calloc(pass->problem->processes, sizeof *busiest);
+    uint64_t peak = tally_finish(&slow, busiest);
     for (size_t i = 0; i < pass->problem->count; i++)
         if (pass->means[i] > 0)
             pass->emphasis[i] +=
                 push * (double)usage_in(&pass->demands[i], busiest) / pass->means[i];
     free(busiest);
-    timeline_free(&slow);
-    return (double)slow.peak;
+    return (double)peak;
 }
 
 static void run_rounds(struct pass *pass, struct division *division)

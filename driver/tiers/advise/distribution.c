@@ -13,7 +13,7 @@ static void print_preamble(FILE *out, const struct site_list *list)
             list->min_size);
     for (size_t i = 0; i < list->libraries.count; i++) {
         const struct site_library *library = &list->libraries.items[i];
-        if (*library->build_id)
+        if (library->named && *library->build_id)
             fprintf(out, "# build-id %s %s\n", library->build_id, library->path);
     }
 }

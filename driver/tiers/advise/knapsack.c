@@ -3,12 +3,13 @@
 // outwards. A choice is dropped once a lighter one is worth as much, or it cannot beat the best.
 #include "driver/tiers/advise/knapsack.h"
 
+#include "driver/tiers/advise/ceiling.h"
 #include "elfgen/base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_WORK = 60000000, MOST_CHOICES = 1 << 20, MOST_FLIPS = 1 << 23 };
+enum { EASY_WORK = 100000, MOST_CHOICES = 1 << 20, MOST_FLIPS = 1 << 23 };
 
 // Sums of doubles differ by this part through rounding alone.
 static const double ROUNDING = 1e-13;
@@ -62,16 +63,19 @@ static double bound(const struct search *search, const struct choice *choice)
     return choice->value + (more ? room * search->candidates[search->high].density : 0);
 }
 
+static uint32_t add_flip(struct search *search, size_t candidate, uint32_t before)
+{
+    *VECTOR_PUSH(&search->arena, search->flips) = (struct flip){(uint32_t)candidate, before};
+    return (uint32_t)search->flips.count - 1;
+}
+
 static void offer(struct search *search, struct choice choice, bool flipped, size_t candidate)
 {
     bool best = choice.weight <= search->capacity && beats_best(search, choice.value);
     if (!best && !beats_best(search, bound(search, &choice)))
         return;
-    if (flipped) {
-        *VECTOR_PUSH(&search->arena, search->flips) =
-            (struct flip){(uint32_t)candidate, choice.flips};
-        choice.flips = (uint32_t)search->flips.count - 1;
-    }
+    if (flipped)
+        choice.flips = add_flip(search, candidate, choice.flips);
     if (best)
         search->best = choice;
     *VECTOR_PUSH(&search->arena, search->next) = choice;
@@ -103,20 +107,62 @@ static void reconsider(struct search *search, size_t candidate, int sign)
     search->next = spare;
 }
 
-static double expand(struct search *search)
+// Each item outside the core is tried with the heaviest choice that then fits. That often fills
+// the sack long before the core would reach the item.
+static void pair_with_outsiders(struct search *search)
+{
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->low <= i && i < search->high)
+            continue;
+        const struct knapsack_item *item = search->candidates[i].item;
+        int sign = i < search->low ? -1 : 1;
+        int64_t weight = sign * (int64_t)item->weight;
+        size_t fitting = 0;
+        for (size_t end = search->choices.count; fitting < end;) {
+            size_t middle = fitting + (end - fitting) / 2;
+            if (search->choices.items[middle].weight + weight <= search->capacity)
+                fitting = middle + 1;
+            else
+                end = middle;
+        }
+        const struct choice *choice = fitting ? &search->choices.items[fitting - 1] : NULL;
+        if (choice && beats_best(search, choice->value + sign * item->value))
+            search->best =
+                (struct choice){choice->weight + weight, choice->value + sign * item->value,
+                                add_flip(search, i, choice->flips)};
+    }
+}
+
+static double tight_ceiling(struct search *search, size_t split)
+{
+    struct knapsack_item *items = ARENA_RAW(&search->arena, struct knapsack_item, search->count);
+    for (size_t i = 0; i < search->count; i++)
+        items[i] = *search->candidates[i].item;
+    return knapsack_ceiling(items, search->count, (uint64_t)search->capacity, split);
+}
+
+static double expand(struct search *search, size_t most_work)
 {
     double price = search->candidates[search->high].density;
-    double ceiling = bound(search, &search->best);
-    size_t work = 0;
+    double loose = bound(search, &search->best), ceiling = loose;
+    size_t work = 0, review = EASY_WORK, split = search->high;
     for (bool up = true; search->choices.count && (search->low || search->high < search->count);) {
-        if (work > MOST_WORK || search->choices.count > MOST_CHOICES ||
+        if (work > review) {
+            if (review == EASY_WORK)
+                ceiling = fmin(loose, tight_ceiling(search, split));
+            pair_with_outsiders(search);
+            review = work + work / 2;
+        }
+        if (!beats_best(search, ceiling))
+            return 0;
+        if (work > most_work || search->choices.count > MOST_CHOICES ||
             search->flips.count + search->choices.count > MOST_FLIPS)
-            return beats_best(search, ceiling) ? ceiling - search->best.value : 0;
+            return ceiling - search->best.value;
         up = !search->low || (!up && search->high < search->count);
         size_t candidate = up ? search->high++ : --search->low;
         const struct knapsack_item *item = search->candidates[candidate].item;
         // To go against the greedy choice in this item costs at least so much.
-        if (!beats_best(search, ceiling - fabs(item->value - price * (double)item->weight)))
+        if (!beats_best(search, loose - fabs(item->value - price * (double)item->weight)))
             continue;
         work += search->choices.count;
         reconsider(search, candidate, up ? 1 : -1);
@@ -147,7 +193,8 @@ static void list_candidates(struct search *search, struct knapsack_item *items, 
     search->capacity = (int64_t)(divisor ? capacity - capacity % divisor : 0);
 }
 
-double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capacity)
+double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capacity,
+                      size_t most_work)
 {
     struct search search = {0};
     list_candidates(&search, items, count, capacity);
@@ -161,7 +208,7 @@ double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capaci
     }
     *VECTOR_PUSH(&search.arena, search.flips) = (struct flip){0};
     *VECTOR_PUSH(&search.arena, search.choices) = search.best;
-    double doubt = search.high < search.count ? expand(&search) : 0;
+    double doubt = search.high < search.count ? expand(&search, most_work) : 0;
     for (uint32_t at = search.best.flips; at; at = search.flips.items[at].before)
         search.candidates[search.flips.items[at].candidate].item->taken ^= true;
     arena_free(&search.arena);

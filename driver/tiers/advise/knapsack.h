@@ -12,5 +12,6 @@ struct knapsack_item {
 };
 
 // Marks the most valuable items that fit. Returns how much more value a choice might have: 0,
-// unless the search had to stop at its limits of time and memory.
-double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capacity);
+// unless the search had to stop for memory, or after weighing `most_work` choices.
+double knapsack_solve(struct knapsack_item *items, size_t count, uint64_t capacity,
+                      size_t most_work);

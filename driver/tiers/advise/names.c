@@ -67,8 +67,10 @@ enum style { STYLE_OFFSETS, STYLE_LINES, STYLE_PEOPLE };
 static void print_frame(FILE *out, struct site_list *list, struct site_frame frame,
                         enum style style)
 {
-    const char *path = list->libraries.items[frame.library].path;
+    struct site_library *library = &list->libraries.items[frame.library];
+    const char *path = library->path;
     const struct located *line = style == STYLE_OFFSETS ? NULL : line_of(list, frame);
+    library->named |= !line && style != STYLE_PEOPLE;
     if (line)
         fprintf(out, "%s:%" PRIu32, escape_name(list->arena, path_name(line->file), "\\>@!"),
                 line->line);
@@ -100,6 +102,10 @@ static const char *joined(struct site_list *list, const struct site_frame *frame
 const char *stack_name(struct site_list *list, const struct site_frame *frames, size_t depth,
                        bool lines)
 {
+    // _start has no line, and its offset would tie every stack to this build of the program.
+    if (lines && depth > 1 && !line_of(list, frames[depth - 1]) &&
+        list->libraries.items[frames[depth - 1].library].lines.rows.count)
+        depth--;
     return joined(list, frames, depth, lines ? STYLE_LINES : STYLE_OFFSETS);
 }
 

@@ -8,6 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+// For the knapsack: when its answer may be the last word, and when it is one guess among several.
+enum { FULL_WORK = 20000000, GUESS_WORK = 300000 };
+
 struct candidate {
     size_t object, place; // `place` is in the order before, which decides between equals
     double value, density;
@@ -139,37 +142,51 @@ void pack_greedily(uint8_t *tier_of, const struct problem *problem, bool worst,
     packer_finish(&packer, tier_of);
 }
 
-// Objects weigh what they take in `slots`, or without any, the most that they ever take. Returns
-// a value that no choice of such objects passes.
-static double take_best(struct packer *packer, const uint32_t *slots, double *doubt)
+// The items have their weights. Returns a value that no choice of them passes.
+static double take_best(struct packer *packer, size_t work, double *doubt)
 {
-    for (size_t i = 0; i < packer->count; i++) {
-        const struct object *object = object_at(packer, i);
-        packer->items[i] =
-            (struct knapsack_item){.weight = slots ? usage_in(&object->room, slots) : object->pages,
-                                   .value = packer->candidates[i].value};
-    }
-    *doubt = knapsack_solve(packer->items, packer->count, packer->problem->capacity[packer->tier]);
+    for (size_t i = 0; i < packer->count; i++)
+        packer->items[i].value = packer->candidates[i].value;
+    *doubt =
+        knapsack_solve(packer->items, packer->count, packer->problem->capacity[packer->tier], work);
     double ceiling = *doubt;
     for (size_t i = 0; i < packer->count; i++)
         ceiling += packer->items[i].taken ? packer->items[i].value : 0;
     return ceiling;
 }
 
+static void weigh_when_busiest(struct packer *packer)
+{
+    struct tally all = tally_new(packer->problem);
+    for (size_t i = 0; i < packer->count; i++)
+        tally_add(&all, &object_at(packer, i)->room);
+    uint32_t *busiest = must_calloc(packer->problem->processes + 1, sizeof *busiest);
+    tally_finish(&all, busiest);
+    for (size_t i = 0; i < packer->count; i++)
+        packer->items[i].weight = usage_in(&object_at(packer, i)->room, busiest);
+    free(busiest);
+}
+
 // Every filling must fit at the busiest moment. So if the best for that moment alone fits at all
-// others too, there is no better.
+// others too, there is no better. It must also fit on average, which gives a second ceiling.
 static double fill_precisely(struct packer *packer)
 {
-    struct timeline all = timeline_new(packer->problem);
-    for (size_t i = 0; i < packer->count; i++)
-        timeline_add(&all, &object_at(packer, i)->room);
-    uint32_t *busiest = timeline_busiest(&all);
-    timeline_free(&all);
-    double doubt, ceiling = take_best(packer, busiest, &doubt);
-    free(busiest);
-    if (try_filling(packer))
+    weigh_when_busiest(packer);
+    double doubt, ceiling = take_best(packer, GUESS_WORK, &doubt);
+    bool fits = try_filling(packer);
+    if (fits && doubt > 0) {
+        ceiling = take_best(packer, FULL_WORK, &doubt);
+        fits = try_filling(packer);
+    }
+    if (fits)
         return doubt;
-    take_best(packer, NULL, &doubt);
+    for (size_t i = 0; i < packer->count; i++)
+        packer->items[i].weight = usage_mean(&object_at(packer, i)->room, packer->problem->clocks);
+    ceiling = fmin(ceiling, take_best(packer, GUESS_WORK, &doubt));
+    try_filling(packer);
+    for (size_t i = 0; i < packer->count; i++)
+        packer->items[i].weight = object_at(packer, i)->pages;
+    take_best(packer, GUESS_WORK, &doubt);
     try_filling(packer);
     fill_greedily(packer, 0);
     return fmax(ceiling - packer->best, 0);

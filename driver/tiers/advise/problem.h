@@ -11,8 +11,8 @@ struct step {
 
 // How much of something an object takes over time.
 struct usage {
-    uint64_t steady; // at all times
-    struct step *steps;
+    uint64_t steady;    // at all times
+    struct step *steps; // apart, in order of process and time
     size_t count;
 };
 

@@ -48,8 +48,9 @@ static bool check_row(const struct table *table, const struct csv_row *row, stru
 {
     if (row->cells.count != table->header->cells.count)
         return fail_at(&table->sheet, row, error,
-                       "it has %zu values, but line %zu names %zu objects; give one for each",
-                       row->cells.count - 1, table->header->line, table->header->cells.count - 1);
+                       "it has %zu columns, but line %zu has %zu; give the row's label, then a "
+                       "number for each object",
+                       row->cells.count, table->header->line, table->header->cells.count);
     for (size_t i = 1; i < row->cells.count; i++)
         if (!read_number(table, row, i, &(double){0}, error))
             return false;

@@ -26,7 +26,8 @@ static const char *after_line(const char *line)
 
 static bool is_comment(const char *line)
 {
-    return line[strspn(line, " \t")] == '#';
+    // The second is Excel's hint at the separator.
+    return line[strspn(line, " \t")] == '#' || strncmp(line, "sep=", 4) == 0;
 }
 
 // The one that most lines have. Of equals the comma loses, since numbers have commas too.
@@ -68,11 +69,31 @@ static bool split_rows(struct sheet *sheet, const char *text, struct arena *aren
     }
 }
 
+static bool has_margin(const struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        if (*sheet->rows.items[i].cells.items[0])
+            return false;
+    return sheet->rows.count;
+}
+
+// In a spreadsheet, a table need not begin in the first column.
+static void drop_margin(struct sheet *sheet)
+{
+    while (has_margin(sheet)) {
+        for (size_t i = 0; i < sheet->rows.count; i++) {
+            sheet->rows.items[i].cells.items++;
+            sheet->rows.items[i].cells.count--;
+        }
+    }
+}
+
 bool sheet_read(struct sheet *sheet, const char *path, struct arena *arena, struct error *error)
 {
     *sheet = (struct sheet){.label = text_file_label(path)};
     char *text = text_file_read(path, error);
     bool ok = text && split_rows(sheet, text, arena, error);
     free(text);
+    drop_margin(sheet);
     return ok;
 }

@@ -29,6 +29,7 @@ struct site {
 struct site_library {
     const char *path, *build_id; // escaped for a distribution file
     bool looked_up, changed;     // changed: the file is gone, or is another build
+    bool named;                  // by a frame with an offset
     struct line_map lines;
 };
 

@@ -7,12 +7,11 @@
 
 uint64_t tier_peak(const struct problem *problem, const uint8_t *tier_of, size_t tier)
 {
-    struct timeline timeline = timeline_new(problem);
+    struct tally tally = tally_new(problem);
     for (size_t i = 0; i < problem->count; i++)
         if (tier_of[i] == tier)
-            timeline_add(&timeline, &problem->objects[i].room);
-    timeline_free(&timeline);
-    return timeline.peak;
+            tally_add(&tally, &problem->objects[i].room);
+    return tally_finish(&tally, NULL);
 }
 
 bool last_tier_holds(const struct problem *problem, const uint8_t *tier_of)

@@ -53,8 +53,24 @@ static void tree_add(struct peak_tree *tree, const struct step *step, uint64_t a
     }
     for (first /= 2, last /= 2; first; first /= 2, last /= 2) {
         refresh(tree->nodes, first);
-        refresh(tree->nodes, last);
+        if (last != first)
+            refresh(tree->nodes, last);
     }
+}
+
+static uint64_t highest_during(const struct peak_tree *tree, const struct step *step)
+{
+    const struct node *nodes = tree->nodes;
+    size_t first = tree->leaves + step->from, last = tree->leaves + step->to - 1;
+    uint64_t left = nodes[first].highest, right = nodes[last].highest;
+    for (; first / 2 != last / 2; first /= 2, last /= 2) {
+        left = max_u64(left, first % 2 ? 0 : nodes[first + 1].highest) + nodes[first / 2].added;
+        right = max_u64(right, last % 2 ? nodes[last - 1].highest : 0) + nodes[last / 2].added;
+    }
+    uint64_t highest = max_u64(left, right);
+    for (first /= 2; first; first /= 2)
+        highest += nodes[first].added;
+    return highest;
 }
 
 // `times` is 1 or, wrapping around, -1.
@@ -69,11 +85,6 @@ static void add_times(struct timeline *timeline, const struct usage *usage, uint
     }
 }
 
-void timeline_add(struct timeline *timeline, const struct usage *usage)
-{
-    add_times(timeline, usage, 1);
-}
-
 void timeline_remove(struct timeline *timeline, const struct usage *usage)
 {
     add_times(timeline, usage, UINT64_MAX);
@@ -81,28 +92,56 @@ void timeline_remove(struct timeline *timeline, const struct usage *usage)
 
 bool timeline_fit(struct timeline *timeline, const struct usage *usage, uint64_t capacity)
 {
-    // Step by step, since most objects that do not fit show it early.
-    struct usage added = {usage->steady, usage->steps, 0};
-    timeline_add(timeline, &added);
-    while (timeline->peak <= capacity && added.count < usage->count)
-        timeline_add(timeline, &(struct usage){0, &usage->steps[added.count++], 1});
-    if (timeline->peak <= capacity)
-        return true;
-    timeline_remove(timeline, &added);
-    return false;
+    uint64_t peak = timeline->peak + usage->steady, rise = 0;
+    for (size_t i = 0; i < usage->count && peak + rise <= capacity; i++) {
+        const struct step *step = &usage->steps[i];
+        const struct peak_tree *tree = &timeline->trees[step->process];
+        if (i && step[-1].process != step->process) {
+            peak += rise;
+            rise = 0;
+        }
+        rise = max_u64(rise,
+                       excess(highest_during(tree, step) + step->amount, tree->nodes[1].highest));
+    }
+    if (peak + rise > capacity)
+        return false;
+    add_times(timeline, usage, 1);
+    return true;
 }
 
-uint32_t *timeline_busiest(const struct timeline *timeline)
+struct tally tally_new(const struct problem *problem)
 {
-    uint32_t *slots = must_calloc(timeline->processes + 1, sizeof *slots);
-    for (size_t i = 0; i < timeline->processes; i++) {
-        const struct peak_tree *tree = &timeline->trees[i];
-        size_t at = 1;
-        while (at < tree->leaves)
-            at = 2 * at + (tree->nodes[2 * at + 1].highest > tree->nodes[2 * at].highest);
-        slots[i] = (uint32_t)(at - tree->leaves);
+    uint64_t **changes = must_calloc(problem->processes + 1, sizeof *changes);
+    for (size_t i = 0; i < problem->processes; i++)
+        changes[i] = must_calloc(problem->clocks[i].count + 1, sizeof **changes);
+    return (struct tally){problem, changes, 0};
+}
+
+void tally_add(struct tally *tally, const struct usage *usage)
+{
+    tally->steady += usage->steady;
+    for (const struct step *step = usage->steps; step < usage->steps + usage->count; step++) {
+        tally->changes[step->process][step->from] += step->amount;
+        tally->changes[step->process][step->to] -= step->amount;
     }
-    return slots;
+}
+
+uint64_t tally_finish(struct tally *tally, uint32_t *busiest)
+{
+    uint64_t peak = tally->steady;
+    for (size_t i = 0; i < tally->problem->processes; i++) {
+        uint64_t amount = 0, highest = 0;
+        for (uint32_t slot = 0; slot < tally->problem->clocks[i].count; slot++) {
+            amount += tally->changes[i][slot];
+            if (busiest && (!slot || amount > highest))
+                busiest[i] = slot;
+            highest = max_u64(highest, amount);
+        }
+        peak += highest;
+        free(tally->changes[i]);
+    }
+    free(tally->changes);
+    return peak;
 }
 
 uint64_t usage_in(const struct usage *usage, const uint32_t *slots)
@@ -114,4 +153,12 @@ uint64_t usage_in(const struct usage *usage, const uint32_t *slots)
             amount += step->amount;
     }
     return amount;
+}
+
+uint64_t usage_mean(const struct usage *usage, const struct process_clock *clocks)
+{
+    double sum = 0;
+    for (const struct step *step = usage->steps; step < usage->steps + usage->count; step++)
+        sum += (double)step->amount * (step->to - step->from) / (double)clocks[step->process].count;
+    return usage->steady + (uint64_t)sum;
 }

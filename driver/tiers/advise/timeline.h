@@ -13,14 +13,25 @@ struct timeline {
 struct timeline timeline_new(const struct problem *problem);
 void timeline_free(struct timeline *timeline);
 
-void timeline_add(struct timeline *timeline, const struct usage *usage);
-void timeline_remove(struct timeline *timeline, const struct usage *usage);
-
 // Adds it, unless the peak would then pass `capacity`.
 bool timeline_fit(struct timeline *timeline, const struct usage *usage, uint64_t capacity);
+void timeline_remove(struct timeline *timeline, const struct usage *usage);
 
-// For each process, a slot in which it peaks. To be freed.
-uint32_t *timeline_busiest(const struct timeline *timeline);
+// A quicker sum, for when only the last peak is wanted.
+struct tally {
+    const struct problem *problem;
+    uint64_t **changes; // by process and slot. A fall wraps around
+    uint64_t steady;
+};
+
+struct tally tally_new(const struct problem *problem);
+void tally_add(struct tally *tally, const struct usage *usage);
+
+// Frees it and returns the peak. `busiest`, unless NULL, gets a slot in which each process peaks.
+uint64_t tally_finish(struct tally *tally, uint32_t *busiest);
 
 // The amount in those slots.
 uint64_t usage_in(const struct usage *usage, const uint32_t *slots);
+
+// The mean amount in a slot, rounded down. Such means add up to no more than the peak.
+uint64_t usage_mean(const struct usage *usage, const struct process_clock *clocks);
