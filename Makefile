@@ -324,6 +324,8 @@ $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHA
 
 $(BUILD)/fuzz/placement $(BUILD)/fuzz/allocators: \
     $(call objects_of,$(patsubst %,driver/tiers/place/%.c,placement allocators lines))
+$(addprefix $(BUILD)/fuzz/,tiers tables lifetimes profile): \
+    $(call objects_of,$(wildcard driver/tiers/advise/*.c) driver/results/csv.c)
 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/obj/guest/%.d)
 
