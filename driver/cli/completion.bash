@@ -13,8 +13,9 @@ _dsoforge_options() {
 # _dsoforge_choices OPTION PROGRAM COMMAND...: the list that ends a line such as "...: a, b or c".
 _dsoforge_choices() {
     [[ $1 =~ ^--[a-z0-9-]+$ ]] || return 0
+    local one='[A-Za-z0-9-]+'
     "${@:2}" --help 2>/dev/null |
-        sed -nE "s/^  (-., |    )$1 [A-Z].*: (([a-z0-9-]+, )*[a-z0-9-]+) or ([a-z0-9-]+)\$/\2 \4/p" |
+        sed -nE "s/^  (-., |    )$1 [A-Z].*: (($one, )*$one) or ($one)\$/\2 \4/p" |
         tr -d ,
 }
 
@@ -25,11 +26,11 @@ _dsoforge_subcommand() {
 
 _dsoforge() {
     local program=${1/#\~\//$HOME/} word=$2 previous=$3 command=${COMP_WORDS[1]} inner='' words
-    if [[ $command == results ]] && ((COMP_CWORD > 2)); then
+    if [[ $command =~ ^(results|tiers)$ ]] && ((COMP_CWORD > 2)); then
         inner=$(_dsoforge_subcommand "$program" "$command") || inner=
     fi
-    # What follows relay's `--` is another program's command line.
-    if [[ $command == relay && " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then
+    # What follows `--` is another program's command line.
+    if [[ $command =~ ^(relay|tiers)$ && " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *" -- "* ]]; then
         COMPREPLY=()
         [[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
         return 0
@@ -42,7 +43,7 @@ _dsoforge() {
         words=$(_dsoforge_commands "$program")
     elif [[ $word == -* ]]; then
         words=$(_dsoforge_options "$program" "$command" ${inner:+"$inner"})
-    elif [[ $command == results && ! $inner && $previous != --db ]]; then
+    elif [[ $command =~ ^(results|tiers)$ && ! $inner && $previous != --db ]]; then
         words=$(_dsoforge_commands "$program" "$command")
     else
         words=$(_dsoforge_choices "$previous" "$program" "$command" ${inner:+"$inner"})

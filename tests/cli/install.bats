@@ -103,4 +103,11 @@ commit_source() {
     same "$(completions results --db runs.db stats --gr)" --group-by
     same "$(completions results --db '')" ""
     same "$(completions results copy '')" ""
+    same "$(completions tiers '')" "profile advise run"
+    same "$(completions tiers advise --al)" "--allocs-info --algo"
+    same "$(completions tiers advise --rank-statistics '')" "Total Average"
+    same "$(completions tiers advise '')" ""
+    same "$(completions tiers profile --method p)" page-touches
+    same "$(completions tiers run --pl)" --placement
+    same "$(completions tiers run -- ./app --pl)" ""
 }
