@@ -49,10 +49,10 @@ of_sizes() {
     local loaded='s[2**20]' stored='s[2**20 + 1]' idle='s[2**20 + 2]' brief='s[2**20 + 3]'
     # In sweeps: 25, 24, 6 and 1. They are estimates, and rougher on a busy machine.
     same "$(of_sizes "[10 < site['loads'] / 2**14 < 75 for site in ($loaded, $brief)]")" "[True, True]"
-    same "$(of_sizes "$loaded['loads'] > $stored['loads'] > $idle['loads']")" True
-    same "$(of_sizes "$stored['stores'] > $stored['loads'] / 2, $loaded['stores'] < $loaded['loads'] / 4")" \
+    same "$(of_sizes "${loaded}['loads'] > ${stored}['loads'] > ${idle}['loads']")" True
+    same "$(of_sizes "${stored}['stores'] > ${stored}['loads'] / 2, ${loaded}['stores'] < ${loaded}['loads'] / 4")" \
         "(True, True)"
-    same "$(of_sizes "$brief['allocations'], len($brief['lifetimes'])")" "(24, 24)"
+    same "$(of_sizes "${brief}['allocations'], len(${brief}['lifetimes'])")" "(24, 24)"
 }
 
 @test "many lifetimes are joined, and still cover every allocation" {
@@ -109,4 +109,62 @@ print(scipy.linalg.svdvals(matrix)[:3], scipy.stats.describe(matrix.ravel()))'
     local debug=(gdb -batch -ex 'break 13' -ex run -ex 'print loaded[5]' -ex backtrace -ex kill ./rhythm)
     same "$(profile -- "${debug[@]}" | grep -E '^(\$1|#0)')" "$("${debug[@]}" | grep -E '^(\$1|#0)')"
     grep -l '"program": ".*gdb"' prof/*.json
+}
+
+@test "a linked library's fork handlers may use the heap" {
+    echo '#include <pthread.h>
+        #include <stdlib.h>
+        static void *cache;
+        static void renew(void) { free(cache), cache = malloc(100000); }
+        __attribute__((constructor)) void start(void) { pthread_atfork(renew, renew, renew); }' >cache.c
+    cc -shared -fPIC -o libcache.so cache.c
+    echo '#include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) { int status = 0; if (fork()) wait(&status); return status != 0; }' >forks.c
+    cc -o forks forks.c -Wl,--no-as-needed "$PWD/libcache.so"
+    run -0 profile -- timeout 20 ./forks
+    grep -q '"largest": 100000,' prof/*.json
+}
+
+@test "a signal handler may call exit in the middle of a malloc" {
+    echo '#include <signal.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        static void *kept;
+        static void tidy(void) { free(kept); }
+        int main(int count, char **words) {
+            kept = malloc(9999), atexit(tidy), signal(SIGALRM, exit), ualarm(5000, 0);
+            for (size_t size = atoi(words[1]);;) free(malloc(size));
+        }' >alarmed.c
+    cc -O0 -fno-builtin -o alarmed alarmed.c
+    # The first size is left to libc.
+    for size in 2000 5000; do
+        for _ in {1..10}; do
+            run -14 profile --depth 1 -- timeout 20 ./alarmed "$size"
+        done
+    done
+}
+
+@test "a process that outlives the job ends quietly, but one that never saw the folder warns" {
+    local late='import os, time
+kept = bytearray(100000)
+print(flush=True)
+while os.path.exists(os.environ["DSOFORGE_TIERS_PROFILE"]): time.sleep(0.05)'
+    run -0 profile -- bash -c 'read -r < <(timeout 20 /usr/bin/python3 -c "$0")' "$late"
+    same "$output" ""
+    run profile -- env DSOFORGE_TIERS_PROFILE="$PWD/absent" /usr/bin/python3 -c "$late"
+    says "cannot write its profile"
+}
+
+@test "a sanitized program finds no leak in what a recorded block points to" {
+    echo '#include <stdlib.h>
+        void **table;
+        int main(void) {
+            table = malloc(100000);
+            for (int i = 0; i < 100; i++) table[i] = malloc(10);
+        }' >sanitized.c
+    cc -fsanitize=address -o sanitized sanitized.c
+    unset ASAN_OPTIONS
+    run -0 profile -- ./sanitized
+    same "$output" ""
 }

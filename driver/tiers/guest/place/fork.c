@@ -1,17 +1,14 @@
 // A tier in a file is mapped shared, so a child would write into its parent's heap. The parent
 // copies it just before the fork, and the child puts the copy in its place.
+#include "driver/tiers/guest/atfork.h"
 #include "driver/tiers/guest/heap.h"
 #include "driver/tiers/guest/place/place.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-typedef void handler(void);
 
 struct copy {
     char *original, *memory;
@@ -22,11 +19,7 @@ struct copy {
 static struct copy *copies;
 static size_t copy_count, copy_capacity;
 
-static struct {
-    handler *before, *in_parent, *in_child;
-} of_memkind;
-
-static int (*next_register)(handler *before, handler *in_parent, handler *in_child, void *owner);
+static struct fork_handlers of_memkind;
 
 static bool is_zero(const char *bytes, size_t size)
 {
@@ -112,30 +105,15 @@ static void in_child(void)
     tally_forked();
 }
 
-static void register_ours(void)
-{
-    next_register = dlsym(RTLD_NEXT, "__register_atfork");
-    next_register(before_fork, in_parent, in_child, NULL);
-}
+const struct fork_handlers heap_fork_handlers = {before_fork, in_parent, in_child};
 
-void fork_prepare(void)
+// libmemkind's must run within ours.
+bool heap_adopts(const struct fork_handlers *handlers, const char *library)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_ours);
-}
-
-// What pthread_atfork calls. Others' handlers use the heap, so ours and libmemkind's must be the
-// last before a fork and the first after it: that is, registered before all of them.
-__attribute__((visibility("default"))) int __register_atfork(handler *before, handler *parent,
-                                                             handler *child, void *owner)
-{
-    fork_prepare();
-    Dl_info place;
-    if (of_memkind.before || !before || !dladdr(before, &place) ||
-        strcmp(basename(place.dli_fname), MEMKIND_LIBRARY) != 0)
-        return next_register(before, parent, child, owner);
-    of_memkind.in_parent = parent;
-    of_memkind.in_child = child;
-    of_memkind.before = before;
-    return 0;
+    if (of_memkind.before || strcmp(basename(library), MEMKIND_LIBRARY) != 0)
+        return false;
+    of_memkind.in_parent = handlers->in_parent;
+    of_memkind.in_child = handlers->in_child;
+    of_memkind.before = handlers->before;
+    return true;
 }

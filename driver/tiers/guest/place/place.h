@@ -66,6 +66,3 @@ bool files_hold(void); // whether there is any
 void files_release(void);
 void files_forget(void);
 bool is_tier_file(const char *path);
-
-// fork.c
-void fork_prepare(void);

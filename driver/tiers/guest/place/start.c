@@ -1,4 +1,5 @@
 // Reads the digest as the process starts, and leaves its tally as it ends.
+#include "driver/tiers/guest/atfork.h"
 #include "driver/tiers/guest/heap.h"
 #include "driver/tiers/guest/place/place.h"
 

@@ -134,6 +134,8 @@ size_t heap_usable_size(const void *block)
 
 void heap_give_back(void *block)
 {
+    if (sites_interrupted())
+        return;
     struct span *span = span_of(block);
     sites_lock();
     site_note_death(span->site, span->size);
@@ -155,7 +157,7 @@ void *heap_resize(void *block, const struct wish *wish)
 {
     struct span *span = span_of(block);
     size_t room = end_of(span) - (char *)block;
-    if (wish->size > room || wish->size < room / 2)
+    if (wish->size > room || wish->size < room / 2 || sites_interrupted())
         return NULL;
     sites_lock();
     site_note_resize(span->site, span->size, wish->size);

@@ -1,4 +1,5 @@
 // The library's life: a thread that looks at the heap now and then, and writes the profile.
+#include "driver/tiers/guest/atfork.h"
 #include "driver/tiers/guest/heap.h"
 #include "driver/tiers/guest/profile/blocks.h"
 #include "driver/tiers/guest/profile/events.h"
@@ -14,6 +15,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +31,9 @@ static struct recording recording;
 static pthread_t sampler;
 static pid_t sampled_process; // 0 if there is no sampler
 static sem_t ready, ending;
+static atomic_bool sampler_ended;
+static int writing_failure; // an errno, or 0
+static bool had_folder;
 
 static void warn(const char *failure)
 {
@@ -72,6 +77,11 @@ static bool has_sites(void)
     return any;
 }
 
+static void write_profile(void)
+{
+    writing_failure = !has_sites() || record_write(&recording) ? 0 : errno;
+}
+
 static void keep_looking(void)
 {
     uint64_t cost = 0, next_writing = SECOND;
@@ -87,10 +97,12 @@ static void keep_looking(void)
         blocks_trim();
         // A job that is killed, as at its time limit, keeps most of its profile.
         if (going_on && sites_now() > next_writing && has_sites()) {
-            record_write(&recording);
+            write_profile();
             next_writing = sites_now() + max_u64(SECOND, sites_now() / 4);
         }
     }
+    // Here, since a signal handler that calls exit may have interrupted its thread's malloc.
+    write_profile();
 }
 
 // `cause` gets that of a failure to start, or 0.
@@ -127,14 +139,27 @@ static void leave_child_alone(void)
     stack_release(true);
 }
 
+const struct fork_handlers heap_fork_handlers = {before_fork, after_fork, leave_child_alone};
+
+bool heap_adopts(const struct fork_handlers *handlers, const char *library)
+{
+    (void)handlers, (void)library;
+    return false;
+}
+
+static void join_sampler(void)
+{
+    sem_post(&ending);
+    pthread_join(sampler, NULL);
+    sampler_ended = true;
+}
+
 static void stop_sampler(void *unused)
 {
     (void)unused;
-    static pthread_mutex_t once = PTHREAD_MUTEX_INITIALIZER;
-    if (sampled_process == getpid() && pthread_mutex_trylock(&once) == 0) {
-        sem_post(&ending);
-        pthread_join(sampler, NULL);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (sampled_process == getpid())
+        pthread_once(&once, join_sampler);
 }
 
 static bool start_sampler(void)
@@ -176,6 +201,7 @@ static void begin_profile(const char *folder)
             max_u64(1, min_u64(number_in(PROFILE_DEPTH_VARIABLE, DEFAULT_DEPTH), DEEPEST_STACK)),
         .method = number_in(PROFILE_METHOD_VARIABLE, METHOD_AUTOMATIC),
     };
+    had_folder = access(folder, F_OK) == 0;
     sites_now();
     stack_prepare();
     if (!recording.folder || !start_sampler()) {
@@ -187,7 +213,7 @@ static void begin_profile(const char *folder)
     pthread_key_t key;
     if (pthread_key_create(&key, stop_sampler) == 0)
         pthread_setspecific(key, &recording);
-    pthread_atfork(before_fork, after_fork, leave_child_alone);
+    fork_prepare();
     blocks_begin(recording.min_size, recording.depth);
 }
 
@@ -204,11 +230,16 @@ __attribute__((constructor)) static void begin(void)
 
 __attribute__((destructor)) static void end(void)
 {
-    if (sampled_process != getpid())
+    if (sampled_process != getpid() || sites_interrupted())
         return;
     heap_enter();
-    stop_sampler(NULL);
-    if (has_sites() && !record_write(&recording))
+    if (sampler_ended)
+        write_profile();
+    else
+        stop_sampler(NULL);
+    errno = writing_failure;
+    // The folder has moved if this process has outlived the job.
+    if (writing_failure && !(writing_failure == ENOENT && had_folder))
         warn("cannot write its profile");
     heap_leave();
 }

@@ -4,6 +4,7 @@
 #include "elfgen/base/random.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,15 +13,23 @@ enum { BUCKETS = 1 << 14, SECOND = 1000000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct site *buckets[BUCKETS], *latest;
+static _Thread_local volatile sig_atomic_t is_ours __attribute__((tls_model("initial-exec")));
 
 void sites_lock(void)
 {
+    is_ours = true;
     pthread_mutex_lock(&lock);
 }
 
 void sites_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+    is_ours = false;
+}
+
+bool sites_interrupted(void)
+{
+    return is_ours;
 }
 
 uint64_t sites_now(void)

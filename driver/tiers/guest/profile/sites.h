@@ -24,6 +24,9 @@ struct site {
 void sites_lock(void);
 void sites_unlock(void);
 
+// Whether this thread may hold the lock already, as when a signal handler calls exit.
+bool sites_interrupted(void);
+
 // Nanoseconds since the first call.
 uint64_t sites_now(void);
 

@@ -1,0 +1,16 @@
+// Others' fork handlers use the heap, so the heap's must be the last before a fork and the first
+// after it: that is, registered before all of them.
+#pragma once
+
+#include <stdbool.h>
+
+struct fork_handlers {
+    void (*before)(void), (*in_parent)(void), (*in_child)(void);
+};
+
+// Registers the heap's, unless another library's registration has already led to that.
+void fork_prepare(void);
+
+// Each injected library defines these. Its handlers may run before its constructor has.
+extern const struct fork_handlers heap_fork_handlers;
+bool heap_adopts(const struct fork_handlers *handlers, const char *library); // to call them itself
