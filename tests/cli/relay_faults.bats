@@ -198,7 +198,7 @@ assert os.stat(owned).st_ctime_ns > before.st_ctime_ns'
 }
 
 @test "a program with CPython linked into it may use a listing in every way" {
-    program lister lister.c -rdynamic
+    program lister lister.c -rdynamic -Wno-deprecated-declarations
     mkdir site-packages
     touch site-packages/name
     run -0 relay -- ./lister ./site-packages

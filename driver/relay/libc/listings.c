@@ -76,6 +76,22 @@ WRAPPER struct dirent *readdir(DIR *handle)
 }
 ALSO_NAMED(readdir, readdir64);
 
+// glibc has deprecated the name, so it is given to the assembler alone.
+WRAPPER int read_entry(DIR *handle, struct dirent *room,
+                       struct dirent **entry) __asm__("readdir_r");
+
+WRAPPER int read_entry(DIR *handle, struct dirent *room, struct dirent **entry)
+{
+    if (!listing_behind(handle))
+        return next()->readdir_r(handle, room, entry);
+    const struct dirent *found = readdir(handle);
+    *entry = found
+                 ? memcpy(room, found, offsetof(struct dirent, d_name) + strlen(found->d_name) + 1)
+                 : NULL;
+    return 0;
+}
+ALSO_NAMED(readdir_r, readdir64_r);
+
 WRAPPER long telldir(DIR *handle)
 {
     struct listing *listing = listing_behind(handle);

@@ -28,6 +28,7 @@ const struct next_functions *next(void)
         return &functions;
 #define FIND(name) functions.name = dlsym(RTLD_NEXT, #name);
     EACH_WRAPPED(FIND)
+    FIND(readdir_r)
     if (!functions.stat) {
         functions.stat = plain_stat;
         functions.lstat = plain_lstat;

@@ -26,6 +26,7 @@
 #define AS_MEMBER(name) __typeof__(name) *name;
 struct next_functions {
     EACH_WRAPPED(AS_MEMBER)
+    int (*readdir_r)(DIR *handle, struct dirent *room, struct dirent **entry);
 };
 
 // Those of the next library in the loader's order, which may be another tool's wrappers.

@@ -20,7 +20,8 @@ static int count_rest(DIR *folder)
 int main(int argc, char **argv)
 {
     DIR *folder = opendir(argv[argc - 1]);
-    if (!folder || !readdir(folder))
+    struct dirent room, *first = NULL;
+    if (!folder || readdir_r(folder, &room, &first) != 0 || first != &room)
         return 1;
     long second = telldir(folder);
     printf("%d", count_rest(folder));
