@@ -194,7 +194,8 @@ endef
 
 .PHONY: all always
 all: $(PRODUCTS)
-	$(if $(NO_MPI),$(call left_out,$(RUNTIME) and $(RELAY),$(NO_MPI),MPICC=))
+	$(if $(NO_MPI),$(call left_out,$(RUNTIME),$(NO_MPI),MPICC=))
+	$(if $(NO_MPI),$(call left_out,$(RELAY),$(NO_MPI),MPICC=))
 	$(if $(NO_PYTHON),$(call left_out,$(PYTHON_CONF),$(NO_PYTHON),PYTHON=))
 	$(if $(NO_SQLITE),$(call left_out,$(RESULTS),$(NO_SQLITE),PKG_CONFIG_PATH=))
 	$(if $(NO_MARIADB),$(call left_out,stores on MariaDB and MySQL,$(NO_MARIADB),PKG_CONFIG_PATH=))

@@ -110,3 +110,17 @@ struct number_text with_unit(uint64_t bytes)
     snprintf(result.text, sizeof result.text, "%.1f%cB", amount, *prefix);
     return result;
 }
+
+struct number_text binary_size(uint64_t bytes)
+{
+    struct number_text result;
+    const char *prefix = "KMGTPE";
+    double amount = (double)bytes / 1024;
+    for (; amount >= 1023.95; prefix++)
+        amount /= 1024;
+    if (bytes < 1024)
+        snprintf(result.text, sizeof result.text, "%" PRIu64 " B", bytes);
+    else
+        snprintf(result.text, sizeof result.text, "%.1f %ciB", amount, *prefix);
+    return result;
+}

@@ -22,3 +22,6 @@ struct number_text with_commas(uint64_t number);
 
 // "2.3GB"
 struct number_text with_unit(uint64_t bytes);
+
+// "1.5 GiB", for memory tiers, whose files count so.
+struct number_text binary_size(uint64_t bytes);

@@ -12,6 +12,7 @@ fresh_make() {
     run -0 fresh_make --dry-run MPICC=no-mpicc PYTHON=no-python
     says "-o $PWD/build/bin/dsoforge"
     says "Left out libdsoforge-mpi.so: no-mpicc is missing"
+    says "Left out dsoforge-relay: no-mpicc is missing"
     [[ $output =~ "Left out python.conf: ".*no-python ]]
     [[ $output != *"/lib/dsoforge/libdsoforge-mpi.so"* && $output != *"/lib/dsoforge/python.conf"* ]]
 }

@@ -37,6 +37,13 @@ TABLES=(--loads "$DATA/loads.csv" --stores "$DATA/stores.csv" --sizes "$DATA/siz
     says $'\napp.c:3 > '
 }
 
+@test "a summary names a C++ site by the program's own line" {
+    printf '%s\n' '#include <vector>' 'int main() {' 'return std::vector<char>(99999)[7]; }' >app.cc
+    c++ -g app.cc -o app
+    run -0 dsoforge tiers profile --depth 12 -- ./app
+    says "  app.cc:3"
+}
+
 # inputs PAGES RANK...: the fast tier's size, and for each rank a list of sites, as in inputs.py.
 inputs() {
     local IFS=,

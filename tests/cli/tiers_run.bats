@@ -55,7 +55,7 @@ plugin_placement() {
     # shellcheck disable=SC2154  # bats sets it
     output=$stderr
     says "2 of the allocations of 1 process came from listed sites"
-    [[ $output =~ memkind/pmem-fsdax\ +-\ +3.1MB\ +3.1MB\ +3.1MB\ +2\ +0 ]]
+    [[ $output =~ memkind/pmem-fsdax\ +-\ +3.0\ MiB\ +3.0\ MiB\ +3.0\ MiB\ +2\ +0 ]]
     same "$(find slow . -name 'memkind*' -o -name '.dsoforge*')" ""
 }
 

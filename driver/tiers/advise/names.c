@@ -109,9 +109,23 @@ const char *stack_name(struct site_list *list, const struct site_frame *frames, 
     return joined(list, frames, depth, lines ? STYLE_LINES : STYLE_OFFSETS);
 }
 
+// operator new, a container's allocator and the like: the same for many sites.
+static bool is_plumbing(struct site_list *list, struct site_frame frame)
+{
+    const char *library = path_name(list->libraries.items[frame.library].path);
+    const struct located *line = line_of(list, frame);
+    return strncmp(library, "libstdc++.", strlen("libstdc++.")) == 0 ||
+           strncmp(library, "libc++.", strlen("libc++.")) == 0 ||
+           (line && strstr(line->file, "/c++/"));
+}
+
 const char *site_label(struct site_list *list, const struct site *site, size_t depth)
 {
     if (!site->depth)
         return site->name;
-    return joined(list, site->frames, depth < site->depth ? depth : site->depth, STYLE_PEOPLE);
+    size_t first = 0;
+    while (depth < site->depth && first + 1 < site->depth && is_plumbing(list, site->frames[first]))
+        first++;
+    size_t rest = site->depth - first;
+    return joined(list, site->frames + first, depth < rest ? depth : rest, STYLE_PEOPLE);
 }

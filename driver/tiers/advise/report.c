@@ -9,20 +9,6 @@
 
 enum { BAR = 24, FEW_SITES = 5, FEW_FRAMES = 2 };
 
-struct number_text binary_size(uint64_t bytes)
-{
-    struct number_text result;
-    const char *prefix = "KMGTPE";
-    double amount = (double)bytes / 1024;
-    for (; amount >= 1023.95; prefix++)
-        amount /= 1024;
-    if (bytes < 1024)
-        snprintf(result.text, sizeof result.text, "%" PRIu64 " B", bytes);
-    else
-        snprintf(result.text, sizeof result.text, "%.1f %ciB", amount, *prefix);
-    return result;
-}
-
 uint64_t bytes_of_pages(const struct problem *problem, uint64_t pages)
 {
     return divide_up(pages * problem->page, problem->ranks);

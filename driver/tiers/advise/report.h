@@ -22,9 +22,6 @@ void print_report(FILE *out, const struct advice *advice, bool verbose);
 void print_hottest(FILE *out, struct site_list *list, const struct problem *problem,
                    const uint8_t *tier_of, size_t tier, size_t most);
 
-// "1.5 GiB", since the tiers file counts so.
-struct number_text binary_size(uint64_t bytes);
-
 // For one rank, where the sizes are means.
 uint64_t bytes_of_pages(const struct problem *problem, uint64_t pages);
 

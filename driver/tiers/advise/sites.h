@@ -76,5 +76,6 @@ const char *escape_name(struct arena *arena, const char *text, const char *speci
 const char *stack_name(struct site_list *list, const struct site_frame *frames, size_t depth,
                        bool lines);
 
-// A site for people: up to `depth` frames, each file:line or library+offset.
+// A site for people: up to `depth` frames, each file:line or library+offset. If not all fit, they
+// begin after those of the C++ library.
 const char *site_label(struct site_list *list, const struct site *site, size_t depth);

@@ -93,7 +93,7 @@ void outcome_warn(const struct outcome *outcome, const struct job *job)
     if (!outcome->processes)
         warn_of("no process reported an allocation of %s or more; one that is killed or linked "
                 "statically cannot",
-                with_unit(job->threshold).text);
+                binary_size(job->threshold).text);
     else if (!outcome->sum.matched && job->placement.sites)
         warn_of("no allocation came from a site of the placement; make it from a profile of this "
                 "build%s",
@@ -116,9 +116,9 @@ void outcome_print(const struct outcome *outcome, const struct job *job)
         const struct tier_tally *sum = &outcome->sum.tiers[each];
         uint64_t capacity = job->placement.tiers[each].capacity;
         if (is_shown(outcome, job, each))
-            fprintf(stderr, ROW, allocator_name(each), capacity ? with_unit(capacity).text : "-",
-                    with_unit(outcome->highest_peak[each]).text, with_unit(sum->peak).text,
-                    with_unit(sum->total).text, with_commas(sum->allocations).text,
+            fprintf(stderr, ROW, allocator_name(each), capacity ? binary_size(capacity).text : "-",
+                    binary_size(outcome->highest_peak[each]).text, binary_size(sum->peak).text,
+                    binary_size(sum->total).text, with_commas(sum->allocations).text,
                     with_commas(sum->fallbacks).text);
     }
 }
