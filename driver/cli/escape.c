@@ -1,6 +1,9 @@
 #include "driver/cli/escape.h"
 
+#include "elfgen/base/error.h"
+
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -53,4 +56,16 @@ void print_csv_text(FILE *out, const char *text)
         fputc(*text, out);
     }
     fputc('"', out);
+}
+
+void warn_user(const char *format, ...)
+{
+    char text[2 * sizeof(struct error)];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    struct arena arena = {0};
+    fprintf(stderr, "dsoforge: warning: %s\n", escape_for_terminal(&arena, text));
+    arena_free(&arena);
 }

@@ -9,6 +9,9 @@
 // Control characters become \xNN, so that a name can neither break a line nor steer a terminal.
 const char *escape_for_terminal(struct arena *arena, const char *text);
 
+// One line on standard error, escaped so.
+void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 // JSON holds only UTF-8. In any other text, the bytes beyond ASCII become \xNN.
 json_t *escape_for_json(struct arena *arena, const char *text);
 

@@ -1,4 +1,5 @@
 // dsoforge relay: a job, or a session of jobs, whose files are read once and sent to every node.
+#include "driver/cli/escape.h"
 #include "driver/cli/foreground.h"
 #include "driver/cli/program.h"
 #include "driver/cli/whole_file.h"

@@ -1,6 +1,7 @@
 #include "driver/relay/front/preload.h"
 
 #include "driver/build/text_file.h"
+#include "driver/cli/escape.h"
 #include "driver/relay/front/report.h"
 #include "driver/relay/front/request.h"
 

@@ -6,22 +6,8 @@
 #include "driver/cli/whole_file.h"
 #include "elfgen/base/numbers.h"
 
-#include <stdarg.h>
-
 #define REPORT_FORMAT "dsoforge-relay"
 enum { REPORT_VERSION = 1 };
-
-void warn_user(const char *format, ...)
-{
-    char text[2 * sizeof(struct error)];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    struct arena arena = {0};
-    fprintf(stderr, "dsoforge: warning: %s\n", escape_for_terminal(&arena, text));
-    arena_free(&arena);
-}
 
 static uint64_t lookups_saved(const uint64_t *counts)
 {

@@ -11,7 +11,5 @@ struct outcome {
     struct error trouble; // with its remedy; or empty
 };
 
-void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 void report_print(const struct outcome *outcome);
 bool report_write(const char *path, const struct outcome *outcome, struct error *error);

@@ -1,5 +1,6 @@
 #include "driver/relay/front/step.h"
 
+#include "driver/cli/escape.h"
 #include "driver/cli/foreground.h"
 #include "driver/cli/installation.h"
 #include "driver/relay/front/servers.h"

@@ -1,4 +1,5 @@
 // dsoforge tiers run
+#include "driver/cli/escape.h"
 #include "driver/cli/foreground.h"
 #include "driver/cli/options.h"
 #include "driver/cli/whole_file.h"
@@ -83,7 +84,7 @@ static bool insist(const struct request *request, struct error *error)
 {
     struct error cause = *error;
     if (request->force)
-        warn_of("%s", cause.message);
+        warn_user("%s", cause.message);
     return request->force || fail(error, "%.950s, or give --force", cause.message);
 }
 
@@ -117,7 +118,7 @@ static bool run_job(const struct request *request, const struct job *job, int *s
     if (!request->report || outcome_write(&outcome, job, request->report, error))
         return true;
     if (*status)
-        warn_of("%s", error->message);
+        warn_user("%s", error->message);
     return *status;
 }
 

@@ -10,8 +10,6 @@ struct job {
     const char *folder; // which the job's processes read and write
 };
 
-void warn_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 // checks.c. The first says what an allocator file must add.
 bool check_configuration(const struct job *job, const char *allocators, struct error *error);
 bool check_tier(struct tier *tier, enum allocator allocator, struct arena *arena,

@@ -7,23 +7,10 @@
 #include "driver/tiers/place/job.h"
 
 #include <dirent.h>
-#include <stdarg.h>
 #include <string.h>
 
 #define REPORT_FORMAT "dsoforge-tiers-run"
 enum { REPORT_VERSION = 1 };
-
-void warn_of(const char *format, ...)
-{
-    char text[2 * sizeof(struct error)];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    struct arena arena = {0};
-    fprintf(stderr, "dsoforge: warning: %s\n", escape_for_terminal(&arena, text));
-    arena_free(&arena);
-}
 
 static void add_tally(struct outcome *outcome, const struct tally *tally)
 {
@@ -80,24 +67,24 @@ void outcome_warn(const struct outcome *outcome, const struct job *job)
     for (enum allocator each = 0; each < ALLOCATOR_COUNT; each++) {
         uint64_t missing = outcome->sum.tiers[each].missing;
         if (missing)
-            warn_of("%s %s could not open the tier %s, and fell back", with_commas(missing).text,
-                    processes(missing), allocator_name(each));
+            warn_user("%s %s could not open the tier %s, and fell back", with_commas(missing).text,
+                      processes(missing), allocator_name(each));
     }
     if (other_build(outcome, job))
-        warn_of("the job loaded another build of %.800s than the placement's, so its sites were "
-                "not placed; profile again",
-                other_build(outcome, job));
+        warn_user("the job loaded another build of %.800s than the placement's, so its sites were "
+                  "not placed; profile again",
+                  other_build(outcome, job));
     if (outcome->sum.unlocated)
-        warn_of("some processes could not have their files' lines read; install dsoforge where "
-                "all nodes find it, or give frames as offsets");
+        warn_user("some processes could not have their files' lines read; install dsoforge where "
+                  "all nodes find it, or give frames as offsets");
     if (!outcome->processes)
-        warn_of("no process reported an allocation of %s or more; one that is killed or linked "
-                "statically cannot",
-                binary_size(job->threshold).text);
+        warn_user("no process reported an allocation of %s or more; one that is killed or linked "
+                  "statically cannot",
+                  binary_size(job->threshold).text);
     else if (!outcome->sum.matched && job->placement.sites)
-        warn_of("no allocation came from a site of the placement; make it from a profile of this "
-                "build%s",
-                job->placement.lines.count ? ", which needs -g for frames with lines" : "");
+        warn_user("no allocation came from a site of the placement; make it from a profile of this "
+                  "build%s",
+                  job->placement.lines.count ? ", which needs -g for frames with lines" : "");
 }
 
 static bool is_shown(const struct outcome *outcome, const struct job *job, enum allocator allocator)
