@@ -39,9 +39,11 @@ small_set() {
     dsoforge gen 6 20 -e -u 2 20 -o "$@" >/dev/null
 }
 
-# json FILE EXPRESSION: prints a Python expression over the keys of a JSON object.
+# json FILE EXPRESSION: prints a Python expression over the keys of a JSON object. The system's
+# interpreter, because a version manager's shim would take most of each of hundreds of calls.
 json() {
-    python3 -c 'import json, sys; print(eval(sys.argv[2], json.load(open(sys.argv[1]))))' "$@"
+    /usr/bin/python3 -S -c \
+        'import json, sys; print(eval(sys.argv[2], json.load(open(sys.argv[1]))))' "$@"
 }
 
 # The interpreter that a set was made for.
