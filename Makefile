@@ -415,8 +415,6 @@ PYTHON_FILES = $(sort $(PYTHON_SOURCE) $(call files_under,tests,*.py) \
                       $(shell grep -rlE '^.!.*python3$$' tests))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS)))
 TIDY := $(sort $(SOURCES:%=tidy/%))
-# The analyser's steps for each function. Its own 225000 would take CI to the edge of 20 minutes.
-TIDY_STEPS ?= 75000
 
 .PHONY: lint lint-format lint-shell lint-python format $(TIDY)
 lint: lint-format lint-shell lint-python $(TIDY)
@@ -433,8 +431,7 @@ lint-python:
 
 $(TIDY): tidy/%:
 	@echo "TIDY  $*"
-	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(MPI_INCLUDES) \
-	            -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
+	@clang-tidy --quiet $* -- $(LANGUAGE) -fno-caret-diagnostics $(MPI_INCLUDES)
 
 format:
 	clang-format -i $(C_FILES)
