@@ -63,7 +63,8 @@ static void record(const struct crew *crew, const struct slice *slice,
     all->counts.entries += result->counts.entries;
     all->counts.line_rows += result->counts.line_rows;
     all->counts.frames += result->counts.frames;
-    *crew->request->examined += slice->file->sizes.of[SIZE_TOTAL] / slice->count;
+    crew->request->examined(crew->request->context,
+                            slice->file->sizes.of[SIZE_TOTAL] / slice->count);
 }
 
 static void dismiss(struct crew *crew, size_t index, int status)

@@ -8,7 +8,8 @@ struct verify_request {
     int folder; // an open directory
     const struct manifest *manifest;
     unsigned workers;
-    atomic_uint_fast64_t *examined; // counts bytes, for a progress bar
+    void (*examined)(void *context, uint64_t bytes); // for a progress bar
+    void *context;
 };
 
 // The first thing found in each aspect; no account where all is well.
@@ -24,6 +25,7 @@ struct verification {
 };
 
 // False only if the work could not be done. Call verification_free whatever the result.
+// It forks, so the caller must have no other thread.
 bool verify_set(const struct verify_request *request, struct verification *verification,
                 struct error *error);
 void verification_free(struct verification *verification);

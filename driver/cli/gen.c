@@ -56,6 +56,7 @@ static bool build_files(struct job *job, struct error *error)
 {
     struct progress progress;
     progress_start(&progress, job->plan.summary.disk_bytes);
+    progress_watch(&progress);
     struct build_request request = {
         .folder = job->staging.fresh,
         .workers = (unsigned)job->options.workers,

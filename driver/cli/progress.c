@@ -13,15 +13,17 @@ enum { SECOND = 1000000000, FRAME = SECOND / 10 };
 
 #define ERASE_REST "\033[K"
 
-static void paint(const struct progress *progress)
+static void paint(struct progress *progress)
 {
     static const char full[] = "##############################";
     int width = sizeof full - 1;
     // The total is an estimate.
     uint64_t done = min_u64(progress->done, progress->total);
-    fprintf(stderr, "\r[%-*.*s] %3d%% of %s" ERASE_REST, width,
-            (int)scaled((uint64_t)width, done, progress->total), full,
-            (int)scaled(100, done, progress->total), with_unit(progress->total).text);
+    int percent = (int)scaled(100, done, progress->total);
+    if (percent != progress->percent)
+        fprintf(stderr, "\r[%-*.*s] %3d%% of %s" ERASE_REST, width, width * percent / 100, full,
+                percent, with_unit(progress->total).text);
+    progress->percent = percent;
 }
 
 static struct timespec next_frame(void)
@@ -45,19 +47,36 @@ static void *keep_painting(void *argument)
 
 void progress_start(struct progress *progress, uint64_t total)
 {
-    *progress = (struct progress){.total = total};
-    sem_init(&progress->finished, 0, 0);
     const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
-        progress->shown = pthread_create(&progress->painter, NULL, keep_painting, progress) == 0;
+    *progress = (struct progress){
+        .total = total,
+        .shown = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .percent = -1,
+    };
+    sem_init(&progress->finished, 0, 0);
+    progress_advance(progress, 0);
+}
+
+void progress_watch(struct progress *progress)
+{
+    progress->watched =
+        progress->shown && pthread_create(&progress->painter, NULL, keep_painting, progress) == 0;
+}
+
+void progress_advance(struct progress *progress, uint64_t bytes)
+{
+    progress->done += bytes;
+    if (progress->shown)
+        paint(progress);
 }
 
 void progress_stop(struct progress *progress)
 {
-    if (progress->shown) {
+    if (progress->watched) {
         sem_post(&progress->finished);
         pthread_join(progress->painter, NULL);
-        fputs("\r" ERASE_REST, stderr);
     }
+    if (progress->shown)
+        fputs("\r" ERASE_REST, stderr);
     sem_destroy(&progress->finished);
 }

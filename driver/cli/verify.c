@@ -119,6 +119,11 @@ static bool judge(int folder, const char *path, struct tally tally, struct error
                 path);
 }
 
+static void advance(void *progress, uint64_t bytes)
+{
+    progress_advance(progress, bytes);
+}
+
 static bool verify_files(int folder, const struct verify_options *options,
                          const struct manifest *manifest, struct error *error)
 {
@@ -128,7 +133,8 @@ static bool verify_files(int folder, const struct verify_options *options,
 
     struct progress progress;
     struct verification verification;
-    struct verify_request request = {folder, manifest, (unsigned)options->workers, &progress.done};
+    struct verify_request request = {folder, manifest, (unsigned)options->workers, advance,
+                                     &progress};
     progress_start(&progress, bytes);
     bool ok = verify_set(&request, &verification, error);
     progress_stop(&progress);

@@ -245,10 +245,14 @@ $rows line rows and $frames frame entries: none faulty."
     run -0 dsoforge verify set
 }
 
-@test "progress is shown on a terminal" {
-    run -0 env TERM=xterm script -qec "dsoforge verify set" /dev/null
-    says "% of "
+@test "progress is shown on a terminal, and by no thread whose locks a worker would inherit" {
+    export TERM=xterm
+    run -0 traced -e trace=clone,clone3,fork script -qec "dsoforge verify set" /dev/null
+    says "  0% of "
+    says "100% of "
     says "none faulty."
+    grep -q SIGCHLD trace
+    run -1 grep CLONE_THREAD trace
 }
 
 @test "what is not a set is refused" {
