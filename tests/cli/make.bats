@@ -35,3 +35,13 @@ fresh_make() {
     run -1 env CI=true "$ROOT/tests/run" ./skips ./fails ./crashes
     same "${lines[-1]}" "2 passed, 3 failed"
 }
+
+@test "the runner ends a suite that hangs, names it, and runs the others" {
+    printf '#!/bin/sh\necho "ok 1"; flock held sleep 600\n' >hangs
+    printf '#!/bin/sh\necho "ok 1"\n' >passes
+    chmod +x hangs passes
+    run -1 env SUITE_SECONDS=2 "$ROOT/tests/run" ./hangs ./passes
+    says "./hangs: not ok - stopped after 2 s, in test 2"
+    same "${lines[-1]}" "2 passed, 1 failed"
+    flock -w 10 held true
+}
