@@ -24,3 +24,16 @@ stress_placement() {
         echo "$(line_of stress $word) @ ${allocators[turn++ % $#]}"
     done
 }
+
+# compile_early: ./early, which links early.c, which alone can find deep.c. The program
+# takes the address of free at a fixed place, as Debian's Python does.
+compile_early() {
+    local library=(cc -D_GNU_SOURCE -g -fno-builtin -shared -fPIC)
+    mkdir -p private
+    "${library[@]}" -o private/libdeep.so "$PLACING/deep.c"
+    # shellcheck disable=SC2016  # the loader expands it
+    "${library[@]}" -o libearly.so "$PLACING/early.c" -Wl,--enable-new-dtags,-rpath,'$ORIGIN/private'
+    echo 'void free(void *), trade_with_deep(void (*)(void *));
+        int main(void) { trade_with_deep(free); }' |
+        cc -fno-pie -no-pie -o early -x c - -x none "$PWD/libearly.so"
+}

@@ -3,10 +3,11 @@
 # shellcheck disable=SC2016  # the job's shell expands these
 
 load helpers
+load placing
 
 PROGRAMS=$ROOT/tests/cli/tiers
 
-compile() {
+compile_own() {
     cc -g -w -D_GNU_SOURCE -pthread -o "$1" "$PROGRAMS/$1.c"
 }
 
@@ -43,7 +44,7 @@ of_sizes() {
 }
 
 @test "loads and stores follow what the program does, also in blocks that are freed at once" {
-    compile rhythm
+    compile_own rhythm
     profile -- ./rhythm
     same "$(json prof/*.json method)" page-touches
     local loaded='s[2**20]' stored='s[2**20 + 1]' idle='s[2**20 + 2]' brief='s[2**20 + 3]'
@@ -83,7 +84,7 @@ of_sizes() {
 }
 
 @test "system calls, signal handlers, descriptors, threads and fork are undisturbed" {
-    compile undisturbed
+    compile_own undisturbed
     run -0 timeout 60 ./undisturbed
     run -0 timeout 60 dsoforge tiers profile -q -o prof -- ./undisturbed
     same "$output" undisturbed
@@ -91,9 +92,11 @@ of_sizes() {
 }
 
 @test "a job that is killed keeps its profile so far, and its status" {
-    run -137 profile -- /usr/bin/python3 -c 'import glob, os, time
+    run -137 profile -- /usr/bin/python3 -c 'import glob, os, signal, time
+signal.alarm(60)
 kept = bytearray(12345678)
-while not glob.glob(os.environ["DSOFORGE_TIERS_PROFILE"] + "/*.json"): time.sleep(0.1)
+files = os.environ["DSOFORGE_TIERS_PROFILE"] + "/*.json"
+while not any("12345679," in open(file).read() for file in glob.glob(files)): time.sleep(0.1)
 os.kill(os.getpid(), 9)'
     same "$(of_sizes '12345679 in s')" True
 }
@@ -105,7 +108,7 @@ print(scipy.linalg.svdvals(matrix)[:3], scipy.stats.describe(matrix.ravel()))'
     same "$(profile -- /usr/bin/python3 -c "$science")" "$(/usr/bin/python3 -c "$science")"
     same "$(of_sizes '720000 in {site["largest"] for site in s.values()}')" True
 
-    compile rhythm
+    compile_own rhythm
     local debug=(gdb -batch -ex 'break 13' -ex run -ex 'print loaded[5]' -ex backtrace -ex kill ./rhythm)
     same "$(profile -- "${debug[@]}" | grep -E '^(\$1|#0)')" "$("${debug[@]}" | grep -E '^(\$1|#0)')"
     grep -l '"program": ".*gdb"' prof/*.json
@@ -124,6 +127,35 @@ print(scipy.linalg.svdvals(matrix)[:3], scipy.stats.describe(matrix.ravel()))'
     cc -o forks forks.c -Wl,--no-as-needed "$PWD/libcache.so"
     run -0 profile -- timeout 20 ./forks
     grep -q '"largest": 100000,' prof/*.json
+}
+
+@test "a linked library's constructor is recorded, and so is a library that binds deeply" {
+    compile_early
+    ./early
+    profile -- ./early
+    same "$(of_sizes "400000 in s, 300000 in s")" "(True, True)"
+}
+
+@test "wrappers that look for libc's functions are neither called too soon nor led back to us" {
+    echo '#include <dlfcn.h>
+        static int (*next)(void *, void *, void *, void *);
+        __attribute__((constructor)) static void find(void) { next = dlsym(RTLD_NEXT, "pthread_create"); }
+        int pthread_create(void *a, void *b, void *c, void *d) { return next(a, b, c, d); }' >threads.c
+    echo '#include <dlfcn.h>
+        void *realloc(void *block, unsigned long size) {
+            return ((typeof(&realloc))dlsym(RTLD_NEXT, "realloc"))(block, size);
+        }' >blocks.c
+    echo '#include <stdlib.h>
+        int main(void) { return !realloc(realloc(malloc(1), 2), 100000); }' >wrapped.c
+    cc -D_GNU_SOURCE -w -shared -fPIC -o libwrap.so threads.c blocks.c
+    cc -fno-builtin -o wrapped wrapped.c "$PWD/libwrap.so"
+    profile -- timeout 20 ./wrapped
+    grep -q '"largest": 100000,' prof/*.json
+}
+
+@test "fork does not deadlock with threads that flush streams and allocate under their locks" {
+    compile flushing
+    run -0 profile -- timeout 20 ./flushing
 }
 
 @test "a signal handler may call exit in the middle of a malloc" {

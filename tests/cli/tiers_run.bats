@@ -80,6 +80,35 @@ plugin_placement() {
     same "$output" "plugin=slow plugin=slow end"
 }
 
+@test "a linked library's constructor is placed, and so is a library that binds deeply" {
+    printf '%s @ memkind/pmem\n' "$(line_of early early)" "$(line_of deep deep)" >placement
+    compile_early
+    run -0 place -q -- ./early
+    same "$(tier memkind/pmem-fsdax allocations total)" "3 1000000"
+}
+
+# A stand-in, since Debian's builds are never the first library to call __gmon_start__.
+@test "a tier's library that the program links is not used before its constructor has run" {
+    echo 'static int state = -1;
+        __attribute__((constructor)) static void begin(void) { state = 0; }
+        int numa_available(void) { return state; }
+        long numa_node_size64(void) { return 1; }
+        void *numa_alloc_onnode(void) { return 0; }
+        void numa_realloc(void) {}
+        void numa_free(void) {}' | cc -shared -fPIC -Wl,-soname,libnuma.so.1 -o libnuma.so.1 -x c -
+    configure numa 'Size 1 Mbytes @ 0' >allocators
+    : >placement
+    compile where -Wl,--no-as-needed,-rpath,"$PWD" ./libnuma.so.1
+    run -0 place -q --fallback numa -- ./where sites
+    same "$(tier numa missing)" 0
+}
+
+@test "a program with clang's ThreadSanitizer starts" {
+    echo 'int main(void) {}' | clang -fsanitize=thread -o raced -x c -
+    send hot >placement
+    run -0 setarch -R dsoforge tiers run -q --placement placement --allocators allocators -- ./raced
+}
+
 @test "unlisted sites go to the fallback, and small allocations to their own allocator" {
     printf '%s\n' '# min-size 4096' "$(line_of where hot) @ posix" >placement
     run -0 place -q --fallback memkind/pmem -- ./where sites
@@ -224,6 +253,12 @@ EOF
     run -0 place -q --fallback numa --threshold 1000 --threshold-allocator memkind/pmem -- \
         timeout 100 ./stress 2 6000
     same "$output" sound
+}
+
+@test "fork does not deadlock with threads that flush streams and allocate under their locks" {
+    compile flushing
+    : >placement
+    run -0 place -q --fallback memkind/pmem -- timeout 20 ./flushing
 }
 
 @test "Python with SciPy gives its usual results with its heap in the file" {

@@ -1,7 +1,7 @@
 #include "driver/tiers/guest/atfork.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
+#include <threads.h>
 
 typedef void handler(void);
 
@@ -11,15 +11,40 @@ static int register_next(const struct fork_handlers *handlers, void *owner)
     return next(handlers->before, handlers->in_parent, handlers->in_child, owner);
 }
 
-static void register_ours(void)
+// libc exports these, though no header declares them any more. The lock is recursive.
+void _IO_list_lock(void), _IO_list_unlock(void), _IO_list_resetlock(void);
+
+// fork locks the list of streams after all handlers. But its holder may wait for a stream whose
+// holder allocates, so the list must be locked before the heap, as it is before libc's.
+static void before_fork(void)
 {
-    register_next(&heap_fork_handlers, NULL);
+    _IO_list_lock();
+    heap_fork_handlers.before();
 }
 
+static void after_in_parent(void)
+{
+    heap_fork_handlers.in_parent();
+    _IO_list_unlock();
+}
+
+// fork has reset it already only if there were threads.
+static void after_in_child(void)
+{
+    _IO_list_resetlock();
+    heap_fork_handlers.in_child();
+}
+
+static void register_ours(void)
+{
+    register_next(&(struct fork_handlers){before_fork, after_in_parent, after_in_child}, NULL);
+}
+
+// Not pthread_once: ThreadSanitizer wraps that, and registers handlers before its wrapper works.
 void fork_prepare(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_ours);
+    static once_flag once = ONCE_FLAG_INIT;
+    call_once(&once, register_ours);
 }
 
 static bool has_next_malloc(const Dl_info *library)

@@ -11,6 +11,6 @@ struct fork_handlers {
 // Registers the heap's, unless another library's registration has already led to that.
 void fork_prepare(void);
 
-// Each injected library defines these. Its handlers may run before its constructor has.
+// Each injected library defines these. Its handlers may run before heap_begin has.
 extern const struct fork_handlers heap_fork_handlers;
 bool heap_adopts(const struct fork_handlers *handlers, const char *library); // to call them itself

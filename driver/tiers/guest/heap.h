@@ -15,6 +15,11 @@ struct wish {
 // Smaller wishes go to the next malloc at once. It starts as SIZE_MAX: lower it when ready.
 extern size_t heap_least_size;
 
+// Called once, by begin.c, as a rule before any linked library's constructor. It waits while the
+// library whose turn it is has a name that the heap needs: dlopen would return that one unprepared.
+void heap_begin(void);
+bool heap_needs(const char *library);
+
 // NULL leaves the wish to the next malloc.
 void *heap_take(const struct wish *wish);
 

@@ -3,8 +3,8 @@
 #include "driver/tiers/guest/place/place.h"
 
 #include <dlfcn.h>
-#include <malloc.h>
 #include <sched.h>
+#include <string.h>
 
 const struct source *sources[ALLOCATOR_COUNT];
 
@@ -73,9 +73,13 @@ static const struct source *open_numa(void)
     return ok ? &numa_source : NULL;
 }
 
+bool heap_needs(const char *library)
+{
+    return strcmp(library, NUMA_LIBRARY) == 0 || strcmp(library, MEMKIND_LIBRARY) == 0;
+}
+
 void sources_open(void)
 {
-    malloc_usable_size(NULL); // which finds the next malloc
     sources[ALLOCATOR_POSIX] = &posix_source;
     for (enum allocator each = ALLOCATOR_NUMA; each < ALLOCATOR_COUNT; each++) {
         if (!digest->tiers[each].used)

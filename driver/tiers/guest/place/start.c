@@ -44,9 +44,8 @@ static const struct digest *read_digest(const char *folder)
     return copy;
 }
 
-__attribute__((constructor)) static void start(void)
+void heap_begin(void)
 {
-    int code = errno;
     const char *folder = getenv(PLACE_FOLDER_VARIABLE);
     next_exit = dlsym(RTLD_NEXT, "_exit");
     if (folder && (job_folder = strdup(folder)) && (digest = read_digest(folder))) {
@@ -62,7 +61,6 @@ __attribute__((constructor)) static void start(void)
                 "folder that all nodes share\n",
                 program_invocation_short_name, folder);
     }
-    errno = code;
 }
 
 void tally_forked(void)

@@ -217,15 +217,17 @@ static void begin_profile(const char *folder)
     blocks_begin(recording.min_size, recording.depth);
 }
 
-__attribute__((constructor)) static void begin(void)
+void heap_begin(void)
 {
     const char *folder = getenv(PROFILE_FOLDER_VARIABLE);
-    int code = errno;
-    heap_enter();
     if (folder)
         begin_profile(folder);
-    heap_leave();
-    errno = code;
+}
+
+bool heap_needs(const char *library)
+{
+    (void)library;
+    return false;
 }
 
 __attribute__((destructor)) static void end(void)
