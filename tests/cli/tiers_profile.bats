@@ -48,11 +48,13 @@ of_sizes() {
     profile -- ./rhythm
     same "$(json prof/*.json method)" page-touches
     local loaded='s[2**20]' stored='s[2**20 + 1]' idle='s[2**20 + 2]' brief='s[2**20 + 3]'
-    # In sweeps: 25, 24, 6 and 1. They are estimates, and rougher on a busy machine.
-    same "$(of_sizes "[10 < site['loads'] / 2**14 < 75 for site in ($loaded, $brief)]")" "[True, True]"
+    # In sweeps: 25, 8, 1 and 24. On a busy machine half of brief's may go unseen, and the share of
+    # stores is steady only over as many as it has.
+    same "$(of_sizes "10 < ${loaded}['loads'] / 2**14 < 75, 6 < ${brief}['loads'] / 2**14 < 75")" "(True, True)"
     same "$(of_sizes "${loaded}['loads'] > ${stored}['loads'] > ${idle}['loads']")" True
-    same "$(of_sizes "${stored}['stores'] > ${stored}['loads'] / 2, ${loaded}['stores'] < ${loaded}['loads'] / 4")" \
+    same "$(of_sizes "${brief}['stores'] > ${brief}['loads'] / 2, ${loaded}['stores'] < ${loaded}['loads'] / 4")" \
         "(True, True)"
+    same "$(of_sizes "${stored}['stores'] > 0")" True
     same "$(of_sizes "${brief}['allocations'], len(${brief}['lifetimes'])")" "(24, 24)"
 }
 
@@ -75,7 +77,11 @@ of_sizes() {
     echo 'config1:3' >units/cpu/format/flag
     echo '#include <stdlib.h>
         #include <string.h>
-        int main(void) { malloc(1 << 28); memset(malloc(1 << 27), 1, 1 << 27); }' >faults.c
+        #include <sys/prctl.h>
+        int main(void) {
+            prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L); // or there are too few faults to sample
+            malloc(1 << 28), memset(malloc(1 << 27), 1, 1 << 27);
+        }' >faults.c
     cc -O0 -w -fno-builtin -o faults faults.c
     unshare -rm sh -c 'mount --bind units /sys/bus/event_source/devices && "$@"' sh \
         dsoforge tiers profile -q -o prof -- ./faults

@@ -14,7 +14,7 @@ int main(void)
         volatile char *brief = malloc(SIZE + 3);
         for (size_t at = 0; at < SIZE; at += LINE) {
             brief[at] = loaded[at];
-            if (step % 4 == 0)
+            if (step % 3 == 0)
                 stored[at] = (char)step;
         }
         free((char *)brief);
