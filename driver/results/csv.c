@@ -49,7 +49,7 @@ bool csv_next_row(struct csv_reader *reader, struct csv_row *row, struct arena *
 {
     if (!*reader->at)
         return false;
-    *row = (struct csv_row){.line = ++reader->next_line};
+    *row = (struct csv_row){.line = ++reader->next_line, .begins_quoted = *reader->at == '"'};
     char after;
     do {
         char *cell = next_cell(reader, row, arena);

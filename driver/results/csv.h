@@ -15,7 +15,8 @@ struct csv_row {
     VECTOR(char *) cells; // without quotes, or blanks outside them
     size_t line;
     bool unclosed; // a quote, so that the row took the rest of the text
-    bool ended;    // by a line break
+    bool begins_quoted;
+    bool ended; // by a line break
 };
 
 // False at the end of the text.

@@ -45,6 +45,9 @@ static bool read_date(const char *text, const char *day_format, struct date_text
         return false;
     time.tm_sec -= (int)time.tm_gmtoff;
     timegm(&time);
+    // The zone may have moved it to a year that could not be read again.
+    if (time.tm_year < 70 || time.tm_year > 9999 - 1900)
+        return false;
     size_t used = strftime(iso->text, sizeof iso->text, *clock ? "%FT%T" : "%F", &time);
     snprintf(iso->text + used, sizeof iso->text - used, "%.*s%s", length < 10 ? length : 10,
              fraction, *zone ? "Z" : "");

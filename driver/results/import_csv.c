@@ -117,6 +117,23 @@ static bool put_cell(struct sheet *sheet, size_t index, const char *text, json_t
 
 enum row_kind { ROW_RUN, ROW_NOTHING, ROW_SUMMARY, ROW_REMARK };
 
+static bool is_column(const struct heading *heading, const char *name)
+{
+    return heading->column && strcmp(heading->column->name, name) == 0;
+}
+
+// Such a row begins with its id in quotes, which may be "min" or "#1", and has a status.
+static bool is_exported(const struct sheet *sheet, const struct csv_row *row)
+{
+    const struct heading *headings = sheet->header.headings;
+    if (!row->begins_quoted || !is_column(headings, "id"))
+        return false;
+    for (size_t i = 0; i < row->cells.count && i < sheet->header.width; i++)
+        if (is_column(&headings[i], "status"))
+            return CSV_IS_AMONG(row->cells.items[i], "complete", "failed", "timeout", "incomplete");
+    return false;
+}
+
 static enum row_kind kind_of(const struct sheet *sheet, const struct csv_row *row)
 {
     size_t filled = 0, repeated = 0;
@@ -159,7 +176,7 @@ static bool read_row(struct sheet *sheet, const struct csv_row *row, struct erro
 {
     if (row->unclosed)
         return fail(error, "a quote is never closed; close it, or copy the file again");
-    enum row_kind kind = kind_of(sheet, row);
+    enum row_kind kind = is_exported(sheet, row) ? ROW_RUN : kind_of(sheet, row);
     if (kind == ROW_SUMMARY)
         intake_note(sheet->intake, row->line, "passed over a summary of other rows");
     if (kind == ROW_REMARK)
