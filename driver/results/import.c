@@ -1,5 +1,4 @@
 // dsoforge results import: files of any kind that we know, into a store.
-#include "driver/build/text_file.h"
 #include "driver/cli/options.h"
 #include "driver/cli/units.h"
 #include "driver/results/commands.h"
@@ -51,28 +50,6 @@ static bool parse_tags(const struct text_list *given, json_t *tags, struct error
     return true;
 }
 
-static bool import_text(struct intake *intake, const char *text, struct error *error)
-{
-    if (looks_like_json(text))
-        return import_json(intake, text, error);
-    return looks_like_csv(text) ? import_csv(intake, text, error) : import_log(intake, text, error);
-}
-
-static bool read_file(const char *path, json_t *records, struct error *error)
-{
-    char *text = text_file_read(path, error);
-    if (!text)
-        return false;
-    struct intake intake = {text_file_label(path), records, .alike = json_object()};
-    struct error cause;
-    bool ok = import_text(&intake, text, &cause) ||
-              fail(error, "cannot import %.300s: %.700s", intake.label, cause.message);
-    json_decref(intake.alike);
-    arena_free(&intake.arena);
-    free(text);
-    return ok;
-}
-
 static void print_summary(const json_t *records, size_t added)
 {
     size_t count = json_array_size(records), unfinished = 0;
@@ -93,7 +70,7 @@ static bool import_files(const char *const *paths, json_t *tags, const char *sto
     json_t *records = json_array();
     bool ok = true;
     for (; ok && *paths; paths++)
-        ok = read_file(*paths, records, error);
+        ok = import_file(*paths, records, error);
     // After the ids are made: another tag does not make it another run.
     for (size_t i = 0; i < json_array_size(records); i++)
         json_object_update(json_object_get(json_array_get(records, i), "tags"), tags);

@@ -10,7 +10,9 @@
 
 struct run {
     json_t *columns;
-    json_t *earlier; // the columns as they were when the log was shorter
+    json_t *state;    // all that makes its id, had the log ended here
+    json_t *id;       // of that state
+    json_t *replaces; // the ids that it had while the log was shorter
     const char *version;
     unsigned seen; // a bit for each kind of line
     bool is_signed, damaged;
@@ -23,6 +25,8 @@ struct log {
     json_t *times;       // every one so far, to know them when a job script repeats them
     bool any_signed;
     size_t line;
+    size_t hole_line;  // of the last hole, or 0
+    size_t first_open; // the runs before it ended at a hole
 };
 
 static const char *const phase_of[LINE_MADE_BY_US + 1] = {
@@ -58,7 +62,6 @@ static bool is_complete(const struct run *run)
     return saw(run, LINE_MODULES_PASSED) || (!prints_verdict && saw(run, LINE_VISIT));
 }
 
-// All that makes a run's id, had the log ended here.
 static json_t *columns_now(const struct run *run)
 {
     json_t *columns = json_copy(run->columns);
@@ -71,12 +74,19 @@ static json_t *columns_now(const struct run *run)
     return columns;
 }
 
-static void remember_state(struct run *run)
+// A log may be imported while its job is running. Runs that are alike for now hold numbered ids, so
+// the one that moves on takes the place of the highest.
+static void remember_state(struct intake *intake, struct run *run)
 {
     json_t *now = columns_now(run);
-    if (!json_equal(now, json_array_get(run->earlier, json_array_size(run->earlier) - 1)))
-        json_array_append(run->earlier, now);
-    json_decref(now);
+    if (!json_equal(now, run->state)) {
+        if (run->state)
+            json_array_append_new(run->replaces, intake_release_id(intake, run->id));
+        json_decref(run->id);
+        run->id = intake_take_id(intake, now);
+    }
+    json_decref(run->state);
+    run->state = now;
 }
 
 // The unit proves that the number was not cut short.
@@ -131,16 +141,23 @@ static struct run *begin_run(struct log *log, const struct log_line *line)
 {
     json_object_set_new(log->run_of_rank, line->rank, json_integer((json_int_t)log->runs.count));
     struct run *run = VECTOR_PUSH(&log->intake->arena, log->runs);
-    *run = (struct run){json_object(), json_array(), .is_signed = line->is_signed};
+    *run = (struct run){json_object(), .replaces = json_array(), .is_signed = line->is_signed};
     return run;
 }
 
 static struct run *current_run(struct log *log, const struct log_line *line)
 {
     const json_t *index = json_object_get(log->run_of_rank, line->rank);
-    if (!log->runs.count)
+    // A label that is new after a hole may be that of a run whose heading was lost.
+    if (!log->runs.count || (!index && log->hole_line))
         return NULL;
-    return &log->runs.items[index ? (size_t)json_integer_value(index) : log->runs.count - 1];
+    size_t found = index ? (size_t)json_integer_value(index) : log->runs.count - 1;
+    return found < log->first_open ? NULL : &log->runs.items[found];
+}
+
+static bool is_new_time(struct log *log, const struct log_line *line)
+{
+    return phase_of[line->kind] && !json_object_get(log->times, time_key(log, line));
 }
 
 static bool take_line(struct log *log, const struct log_line *line, struct error *error)
@@ -149,10 +166,14 @@ static bool take_line(struct log *log, const struct log_line *line, struct error
     bool is_heading = line->kind <= LINE_RUN_ON;
     if (!is_heading && !line->is_signed && (run ? run->is_signed : log->any_signed))
         return true;
+    // Of a run whose heading was lost, only the times are worth keeping.
+    bool is_remnant = log->hole_line && !is_heading && !(run && has_heading(run));
+    if (is_remnant && !is_new_time(log, line))
+        return true;
     if (!is_heading && run && is_past(run, line->kind)) {
         if (!phase_of[line->kind] && (has_heading(run) || line->kind != LINE_BEGINNING))
             return true;
-        if (has_heading(run) && json_object_get(log->times, time_key(log, line)))
+        if (has_heading(run) && !is_new_time(log, line))
             return true;
         if (has_heading(run))
             return fail(error,
@@ -163,36 +184,57 @@ static bool take_line(struct log *log, const struct log_line *line, struct error
     if (!run || is_past(run, line->kind))
         run = begin_run(log, line);
     run->seen |= 1U << line->kind;
+    run->damaged |= is_remnant;
     if (!read_values(log, run, line)) {
         run->damaged = true;
         intake_note(log->intake, log->line, "cut short or garbled, so its run is incomplete");
     }
-    remember_state(run);
+    remember_state(log->intake, run);
+    return true;
+}
+
+// A hole may have swallowed the end of one run and the heading of the next, so no run crosses it.
+static bool read_line(struct log *log, char *rest, struct error *error)
+{
+    for (char *text; (text = strsep(&rest, log->intake->has_holes ? HOLE : ""));) {
+        struct log_line line;
+        if (log_line_parse(text, &line) && !take_line(log, &line, error))
+            return false;
+        if (rest) {
+            rest += strspn(rest, HOLE);
+            log->first_open = log->runs.count;
+            log->hole_line = log->line;
+        }
+    }
     return true;
 }
 
 static bool read_lines(struct log *log, char *rest, struct error *error)
 {
     for (char *text; (text = strsep(&rest, "\n"));) {
-        struct log_line line;
         log->line++;
-        if (log_line_parse(text, &line) && !take_line(log, &line, error))
+        if (!read_line(log, text, error))
             return false;
     }
+    if (!log->runs.count && log->hole_line)
+        return fail(error, "it is not a text file, and holds no runs; save it as plain text, in "
+                           "UTF-8, or copy it again");
+    if (!log->runs.count)
+        return fail(error, "it holds no runs; expected a run record, Pynamic's output, or CSV "
+                           "under a header such as ranks,import,visit");
+    if (log->hole_line)
+        intake_note(log->intake, log->hole_line,
+                    "NUL bytes, where output may be lost; no run is read across any of them");
     return true;
 }
 
-// A log may have been imported while its job was running. The record names the ids that it would
-// have had then, and the store lets it take their place.
 static bool add_run(struct intake *intake, const struct run *run, struct error *error)
 {
-    json_t *record = columns_now(run), *replaces = json_array();
-    for (size_t i = 0; i + 1 < json_array_size(run->earlier); i++)
-        json_array_append_new(replaces, intake_next_id(intake, json_array_get(run->earlier, i)));
+    json_t *record = columns_now(run);
     json_object_set_new(record, "id", intake_take_id(intake, record));
     json_object_set_new(
         record, "details",
-        json_pack("{ss* so}", "pynamic_version", run->version, "replaces", replaces));
+        json_pack("{ss* sO}", "pynamic_version", run->version, "replaces", run->replaces));
     bool ok = intake_add(intake, record, error);
     json_decref(record);
     return ok;
@@ -204,13 +246,13 @@ bool import_log(struct intake *intake, const char *text, struct error *error)
                       .any_signed = strstr(text, "Pynamic: ")};
     char *copy = must_strdup(text);
     bool ok = read_lines(&log, copy, error);
-    if (ok && !log.runs.count)
-        ok = fail(error, "it holds no runs; expected a run record, Pynamic's output, or CSV under "
-                         "a header such as ranks,import,visit");
+    json_object_clear(intake->alike); // the ids are taken for good in the order of the runs
     for (size_t i = 0; i < log.runs.count; i++) {
         ok = ok && add_run(intake, &log.runs.items[i], error);
         json_decref(log.runs.items[i].columns);
-        json_decref(log.runs.items[i].earlier);
+        json_decref(log.runs.items[i].state);
+        json_decref(log.runs.items[i].id);
+        json_decref(log.runs.items[i].replaces);
     }
     json_decref(log.run_of_rank);
     json_decref(log.times);

@@ -6,22 +6,29 @@
 
 #include <jansson.h>
 
+// In the text of a file that has holes, this stands for each NUL byte.
+#define HOLE "\032"
+
 // One file on its way in.
 struct intake {
     const char *label; // what messages call it
     json_t *records;
     json_t *alike; // how many records so far had each content
     struct arena arena;
+    bool has_holes;
 };
+
+// The path "-" is standard input.
+bool import_file(const char *path, json_t *records, struct error *error);
 
 // Checks a record's types and appends it in the form that the stores keep. It is left as it was.
 bool intake_add(struct intake *intake, json_t *record, struct error *error);
 
-// The id that the file's next record would get if it had this content and no id.
-json_t *intake_next_id(struct intake *intake, const json_t *content);
-
-// The same, and counts that id as taken.
+// The id of the file's next record with this content, which now counts as taken.
 json_t *intake_take_id(struct intake *intake, const json_t *content);
+
+// The last id that was taken for the same content as `id`, which is now free again.
+json_t *intake_release_id(struct intake *intake, const json_t *id);
 
 // Tells the user of something that was passed over.
 void intake_note(struct intake *intake, size_t line, const char *what);

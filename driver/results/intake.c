@@ -21,24 +21,32 @@ static uint64_t digest(const json_t *content)
     return sum;
 }
 
-static json_t *id_of(struct intake *intake, const json_t *content, bool take)
-{
-    char key[sizeof "0123456789abcdef"];
-    snprintf(key, sizeof key, "%016" PRIx64, digest(content));
-    json_int_t earlier = json_integer_value(json_object_get(intake->alike, key));
-    if (take)
-        json_object_set_new(intake->alike, key, json_integer(earlier + 1));
-    return earlier ? json_sprintf("%s-%lld", key, (long long)earlier + 1) : json_string(key);
-}
+enum { DIGEST_DIGITS = 16 };
 
-json_t *intake_next_id(struct intake *intake, const json_t *content)
+static json_t *numbered_id(const char *key, json_int_t number)
 {
-    return id_of(intake, content, false);
+    return number > 1 ? json_sprintf("%s-%lld", key, (long long)number) : json_string(key);
 }
 
 json_t *intake_take_id(struct intake *intake, const json_t *content)
 {
-    return id_of(intake, content, true);
+    char key[DIGEST_DIGITS + 1];
+    snprintf(key, sizeof key, "%0*" PRIx64, DIGEST_DIGITS, digest(content));
+    json_int_t number = json_integer_value(json_object_get(intake->alike, key)) + 1;
+    json_object_set_new(intake->alike, key, json_integer(number));
+    return numbered_id(key, number);
+}
+
+json_t *intake_release_id(struct intake *intake, const json_t *id)
+{
+    char key[DIGEST_DIGITS + 1];
+    snprintf(key, sizeof key, "%.*s", DIGEST_DIGITS, json_string_value(id));
+    json_int_t number = json_integer_value(json_object_get(intake->alike, key));
+    if (number > 1)
+        json_object_set_new(intake->alike, key, json_integer(number - 1));
+    else
+        json_object_del(intake->alike, key);
+    return numbered_id(key, number);
 }
 
 void intake_note(struct intake *intake, size_t line, const char *what)

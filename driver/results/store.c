@@ -131,24 +131,33 @@ static bool prepare_statements(struct writer *writer, struct error *error)
     return writer->add_output;
 }
 
-static bool add_records(struct writer *writer, const json_t *records, size_t *added,
-                        struct error *error)
+static bool add_each(struct writer *writer, const json_t *records, json_t *added,
+                     struct error *error)
 {
-    size_t count = 0;
     for (size_t i = 0; i < json_array_size(records); i++) {
-        const json_t *record = json_array_get(records, i);
+        json_t *record = json_array_get(records, i);
         enum insertion outcome = add_run(writer, record, error);
         if (outcome == INSERT_DUPLICATE)
             continue;
         if (outcome == INSERT_FAILED || !add_output(writer, record, error))
             return false;
-        count++;
+        json_array_append(added, record);
     }
-    if (!remove_replaced(&writer->database, records, error) ||
-        !database_execute(&writer->database, "COMMIT", error))
-        return false;
-    *added = count;
     return true;
+}
+
+static bool add_records(struct writer *writer, const json_t *records, size_t *count,
+                        struct error *error)
+{
+    struct database *database = &writer->database;
+    json_t *wanted = without_replaced(database, records, error), *added = json_array();
+    bool ok = wanted && add_each(writer, wanted, added, error) &&
+              remove_replaced(database, added, records, error) &&
+              database_execute(database, "COMMIT", error);
+    *count = ok ? json_array_size(added) : 0;
+    json_decref(wanted);
+    json_decref(added);
+    return ok;
 }
 
 bool store_add(const char *store, const json_t *records, size_t *added, struct error *error)

@@ -104,6 +104,76 @@ one_run() {
     reads "$(paste -sd '|' grown)" id status visit fractal <whole
 }
 
+# copies DAY LINES: standard input as whole/DAY, run on that day, and its first lines as shorter/DAY.
+copies() {
+    mkdir -p whole shorter
+    sed "s|03/04/26|03/$1/26|" >"whole/$1"
+    head -n "$2" "whole/$1" >"shorter/$1"
+}
+
+@test "a shorter copy of a log changes nothing, in either order" {
+    one_run | copies 11 6
+    { one_run && one_run; } | copies 12 19
+    # It looks complete until the MPI test begins, in which this one is killed.
+    one_run | sed '/testing mpi/ q' | copies 13 8
+    # The killed run looks as the first one once did.
+    { one_run && one_run | head -n 4; } | copies 14 15
+    # Two runs that are alike so far.
+    paste -d '\n' <(one_run | sed 's/^/0: /') <(one_run | sed 's/^/1: /; s/3\.5/7.5/') | copies 15 8
+
+    import whole/*
+    dsoforge results export | sort >expected
+    run -0 import shorter/*
+    says ": 0 added"
+    dsoforge results export | sort | diff expected -
+    rm runs.db
+    import shorter/*
+    import whole/*
+    dsoforge results export | sort | diff expected -
+}
+
+# holed SCRIPT: the log of three runs, where sed's script puts @ for a hole.
+holed() {
+    sed -z "$1; s/@/\x0\x0\x0\x0/g" "$LOGS/batch-noise.out"
+}
+
+# gives RANKS,IMPORT,VISIT,STATUS...: the runs in standard input.
+gives() {
+    rm runs.db
+    import -
+    same "$(dsoforge results export --fields ranks,import,visit,status | tr -d '"' | sed 1d | xargs)" "$*"
+}
+
+@test "the runs around NUL bytes are read, and none gets a figure from across them" {
+    import "$LOGS/batch-noise.out"
+    holed 's/+ srun/@&/g; s/$/@/' >between
+    { head -c 70000 /dev/zero && cat between; } >long
+    { printf '\xfe\xff' && iconv -t UTF-16BE between; } >big
+    { printf '\xff\xfe' && iconv -t UTF-16LE between; } >little
+    run -0 import between long big little
+    says "between: line 61: NUL bytes"
+    says "Read 12 runs: 0 added"
+
+    local last=8,5.5,0.67,complete
+    holed 's/= 3.5 secs\n/&@/; s/@.*= 4.5 secs\n/@/' | gives ,,0.65,incomplete 8,3.5,,incomplete $last
+    holed 's/= 3.5/= 3@5/' | gives ,,0.66,incomplete 8,,,incomplete 8,4.5,0.65,complete $last
+    # Rank 1's heading is lost, and its time is not rank 0's.
+    { printf '\0' && one_run | sed 's/^/0: /; /visit time/ { s/^0/1/; q }'; } |
+        gives ,,0.66,incomplete 8,3.5,,incomplete
+}
+
+@test "binary files are refused even if they hold a log, and only a log may have NUL bytes" {
+    one_run >log
+    tar -cf logs.tar log
+    record "\"output\": \"$(paste -s -d ' ' log)\"" | import --db store -
+    head -c 4096 /dev/zero >zeros
+    local file
+    for file in logs.tar store zeros "$BUILD/lib/dsoforge/dsoforge-results"; do
+        refused "is not a text file" results import "$file"
+    done
+    rejects "it has NUL bytes" 'ranks,import\n8,1\0\0\n'
+}
+
 @test "jobs that began in the same second are all kept" {
     one_run >a
     sed 's/3\.5/7.5/' a >b

@@ -93,11 +93,12 @@ setup() {
     refused "write it as mysql://" results list --db mysql://localhost:99999/runs
 }
 
-@test "a log that has grown replaces its unfinished run on the server" {
+@test "a log that has grown replaces its unfinished run on the server, for good" {
     local log=$BATS_TEST_DIRNAME/logs/python2-crlf.out
     head -n 5 "$log" | dsoforge results import --db "$URL" -
     same "$(admin 'SELECT status FROM runs.dsoforge_runs')" incomplete
     dsoforge results import --db "$URL" "$log"
+    head -n 5 "$log" | dsoforge results import --db "$URL" -
     same "$(admin 'SELECT status FROM runs.dsoforge_runs')" complete
     same "$(admin 'SELECT COUNT(*) FROM runs.dsoforge_outputs')" 1
 }
