@@ -180,6 +180,7 @@ UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 BENCH_TOOLS := $(BENCH_SOURCES:tests/bench/%.c=$(BUILD)/bench/%)
 FILE_SERVER := $(BUILD)/bench/file_server
 FUZZ_TARGETS := $(FUZZ_SOURCES:tests/fuzz/targets/%.c=$(BUILD)/fuzz/%)
+FUZZ_TARGETS := $(filter-out $(if $(NO_SQLITE),%/expression),$(FUZZ_TARGETS))
 
 # ---- Building
 
@@ -321,12 +322,21 @@ $(FILE_SERVER): $(call objects_of,$(wildcard tests/hosts/*.c)) $(ARCHIVE)
 FUZZ_SHARED := $(call objects_of,tests/fuzz/fuzz.c tests/fuzz/$(if $(LIBFUZZER),mutator,replay).c)
 $(FUZZ_TARGETS): $(BUILD)/fuzz/%: $(BUILD)/obj/tests/fuzz/targets/%.o $(FUZZ_SHARED) $(ARCHIVE)
 	@mkdir -p $(@D) && echo "LINK  $@"
-	@$(LINK) $(ARCHIVE) $(LIBRARIES) $(LIBFUZZER)
+	@$(LINK) $(ARCHIVE) $(LIBRARIES) $(FUZZ_LIBRARIES) $(LIBFUZZER)
 
 $(BUILD)/fuzz/placement $(BUILD)/fuzz/allocators: \
     $(call objects_of,$(patsubst %,driver/tiers/place/%.c,placement allocators lines))
 $(addprefix $(BUILD)/fuzz/,tiers tables lifetimes profile): \
     $(call objects_of,$(wildcard driver/tiers/advise/*.c) driver/results/csv.c)
+
+results_objects = $(call objects_of,$(filter $(1:%=driver/results/%.c),$(RESULTS_SOURCES)))
+$(addprefix $(BUILD)/fuzz/,log sheet records expression): \
+    $(call results_objects,import_file import_log import_csv import_json intake log_line \
+                           sheet_header csv dates record value grid tags)
+$(BUILD)/fuzz/expression: $(call results_objects,expression expression_parser selection table \
+                                                 store replaced schema database sqlite mariadb server_url)
+$(BUILD)/fuzz/expression: private FUZZ_LIBRARIES = $(call library_flags,--libs,sqlite3) \
+                                                   $(call library_flags,--libs,libmariadb)
 
 -include $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/obj/guest/%.d)
 
