@@ -77,24 +77,33 @@ static char *read_all(FILE *file, size_t *size)
     return bytes;
 }
 
-char *text_file_read(const char *path, struct error *error)
+char *text_file_bytes(const char *path, size_t *size, struct error *error)
 {
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (!file) {
         fail_errno(error, errno, "cannot read %s", path);
         return NULL;
     }
-    size_t size;
-    char *bytes = read_all(file, &size), *text = NULL;
-    if (ferror(file))
-        fail_errno(error, errno, "cannot read %s", path);
-    else if (!bytes || size > LARGEST_TEXT)
-        fail(error, "%.800s is over 256 MiB, which no input of ours is; check the name", path);
-    else if (!(text = text_from_bytes(bytes, size)))
-        fail(error, "%.800s is not a text file; save it as plain text, in UTF-8", path);
-    free(bytes);
+    char *bytes = read_all(file, size);
+    bool ok = !ferror(file) || fail_errno(error, errno, "cannot read %s", path);
+    if (ok && (!bytes || *size > LARGEST_TEXT))
+        ok = fail(error, "%.800s is over 256 MiB, which no input of ours is; check the name", path);
     if (file != stdin)
         fclose(file);
+    if (ok)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+char *text_file_read(const char *path, struct error *error)
+{
+    size_t size;
+    char *bytes = text_file_bytes(path, &size, error);
+    char *text = bytes ? text_from_bytes(bytes, size) : NULL;
+    if (bytes && !text)
+        fail(error, "%.800s is not a text file; save it as plain text, in UTF-8", path);
+    free(bytes);
     return text;
 }
 

@@ -12,5 +12,6 @@ char *text_file_read(const char *path, struct error *error);
 // What messages call it.
 const char *text_file_label(const char *path);
 
-// Like text_file_read, for bytes at hand. NULL if they are not text.
+// The two halves of text_file_read. The second gives NULL if the bytes are not text.
+char *text_file_bytes(const char *path, size_t *size, struct error *error);
 char *text_from_bytes(const char *bytes, size_t size);

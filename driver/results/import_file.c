@@ -3,27 +3,10 @@
 #include "driver/results/importers.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { LARGEST_FILE = 256 << 20, HEAD_BYTES = 1024, MOST_ODDITIES = 7 };
-
-// Stops once it is past the limit.
-static char *read_all(FILE *file, size_t *size)
-{
-    struct stat status;
-    bool too_large = fstat(fileno(file), &status) == 0 && status.st_size > LARGEST_FILE;
-    char *bytes = NULL;
-    *size = too_large ? LARGEST_FILE + 1 : 0;
-    for (size_t capacity = 1 << 16; *size <= LARGEST_FILE && !feof(file) && !ferror(file);) {
-        bytes = must_realloc(bytes, capacity);
-        *size += fread(bytes + *size, 1, capacity - *size, file);
-        capacity = capacity < LARGEST_FILE ? 2 * capacity : LARGEST_FILE + 1;
-    }
-    return bytes;
-}
+enum { HEAD_BYTES = 1024, MOST_ODDITIES = 7 };
 
 // Exchanges one ASCII character for another, in UTF-16 too. False if there was none.
 static bool exchange(char *bytes, size_t size, char old, char new)
@@ -63,24 +46,13 @@ static bool is_binary(const char *text)
 
 static char *read_text(const char *path, bool *has_holes, struct error *error)
 {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!file) {
-        fail_errno(error, errno, "cannot read %s", path);
-        return NULL;
-    }
     size_t size;
-    char *bytes = read_all(file, &size), *text = NULL;
-    if (ferror(file)) {
-        fail_errno(error, errno, "cannot read %s", path);
-    } else if (!bytes || size > LARGEST_FILE) {
-        fail(error, "%.800s is over 256 MiB, which no input of ours is; check the name", path);
-    } else {
-        *has_holes = mark_holes(bytes, size);
-        text = text_from_bytes(bytes, size);
-    }
+    char *bytes = text_file_bytes(path, &size, error);
+    if (!bytes)
+        return NULL;
+    *has_holes = mark_holes(bytes, size);
+    char *text = text_from_bytes(bytes, size);
     free(bytes);
-    if (file != stdin)
-        fclose(file);
     return text;
 }
 

@@ -23,7 +23,7 @@ selects() {
 }
 
 sql() {
-    python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])' "$@"
+    quick_python -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])' "$@"
 }
 
 @test "list prints the runs by date, with derived fields and the tags that they have" {

@@ -12,7 +12,7 @@ import() {
 
 # stored KEY...: those values of each run, in the order of the store. A key may be tags/NAME.
 stored() {
-    dsoforge results export --json | python3 -c '
+    dsoforge results export --json | quick_python -c '
 import functools, json, sys
 for run in json.load(sys.stdin):
     values = (functools.reduce(dict.get, key.split("/"), run) for key in sys.argv[1:])

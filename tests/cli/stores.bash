@@ -4,7 +4,7 @@ unset DSOFORGE_DB
 
 # records EXPRESSION: prints a Python list of dictionaries as run records.
 records() {
-    python3 -c 'import json, sys
+    quick_python -c 'import json, sys
 print(json.dumps([{"format": "dsoforge-run", "format_version": 1, "status": "complete", **run}
                   for run in eval(sys.argv[1])]))' "$1"
 }
@@ -34,7 +34,7 @@ awkward_runs() {
 # keeps_awkward_runs STORE: it holds just those, unchanged.
 keeps_awkward_runs() {
     dsoforge results export --db "$1" -o back.json
-    python3 -c 'import json; assert json.load(open("back.json")) == json.load(open("awkward.json"))'
+    quick_python -c 'import json; assert json.load(open("back.json")) == json.load(open("awkward.json"))'
     same "$(ids --db "$1" --where "host=\"x'); DROP TABLE dsoforge_runs; --\" and note='=1+1'")" a
     same "$(ids --db "$1" --where "host=\"' OR ''='\"")" ""
 }
