@@ -188,6 +188,7 @@ enum status gen_command(char *const *words, struct error *error)
 {
     struct job job = {.phase_start = seconds_now()};
     enum status status = STATUS_OK;
+    signals_announce("dsoforge: stopped by a signal before anything was written\n");
     if (!gen_options_parse(&job.options, words, error))
         status = STATUS_USAGE;
     else if (job.options.help)

@@ -3,6 +3,9 @@
 
 #include <stdatomic.h>
 
+// Until signals_catch there is nothing to tidy: such a signal prints `line`, and takes its course.
+void signals_announce(const char *line);
+
 // Returns where the number of a caught signal will appear.
 const atomic_int *signals_catch(void);
 

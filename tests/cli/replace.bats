@@ -148,6 +148,7 @@ PYTHON
 @test "a signal ends the planning" {
     earlier_set
     run -143 traced -e inject=/^clone:signal=TERM dsoforge gen 1000 5 -j2 -o set
+    says "stopped by a signal before anything was written"
     run -1 grep flock trace
     unchanged
 }
