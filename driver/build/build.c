@@ -53,18 +53,47 @@ static bool write_library(const struct builder *builder, size_t index, unsigned 
     return true;
 }
 
-// Whether one worker would still be at it long after the others had finished.
-static bool is_for_all(const struct builder *builder, size_t index)
+struct library_job {
+    const struct builder *builder;
+    uint64_t size;
+    uint32_t index;
+};
+
+static int largest_first(const void *left, const void *right)
 {
-    enum { WORTH_SHARING = 32 << 20 };
-    uint64_t size = builder->plan->workload.libraries[index].sizes.of[SIZE_TOTAL];
-    uint64_t fair_share = builder->plan->summary.sizes.of[SIZE_TOTAL] / builder->request->workers;
-    return size > max_u64(WORTH_SHARING, fair_share * 3 / 2);
+    const struct library_job *a = left, *b = right;
+    return a->size != b->size ? (a->size < b->size ? 1 : -1) : (a->index < b->index ? -1 : 1);
 }
 
-static bool write_own_library(void *context, size_t index, unsigned worker, struct error *error)
+// Whether one worker would still be at it long after the others had finished.
+static bool is_for_all(const struct library_job *job)
 {
-    return is_for_all(context, index) || write_library(context, index, worker, error);
+    enum { WORTH_SHARING = 32 << 20 };
+    const struct builder *builder = job->builder;
+    uint64_t fair_share = builder->plan->summary.sizes.of[SIZE_TOTAL] / builder->request->workers;
+    return job->size > max_u64(WORTH_SHARING, fair_share * 3 / 2);
+}
+
+static bool write_own_library(void *context, size_t item, unsigned worker, struct error *error)
+{
+    const struct library_job *job = (const struct library_job *)context + item;
+    return write_library(job->builder, job->index, worker, error);
+}
+
+// The small ones come last, so that the workers finish together.
+static bool share_libraries(const struct builder *builder, struct error *error)
+{
+    const struct workload *workload = &builder->plan->workload;
+    struct library_job *jobs = ARENA_RAW(&builder->set->arena, struct library_job, workload->count);
+    for (uint32_t i = 0; i < workload->count; i++)
+        jobs[i] = (struct library_job){builder, workload->libraries[i].sizes.of[SIZE_TOTAL], i};
+    qsort(jobs, workload->count, sizeof *jobs, largest_first);
+    uint32_t done = 0;
+    for (; done < workload->count && is_for_all(&jobs[done]); done++)
+        if (!write_library(builder, jobs[done].index, ALL_WORKERS, error))
+            return false;
+    return parallel_for(builder->request->workers, workload->count - done, write_own_library,
+                        jobs + done, error);
 }
 
 static void list_libraries(struct builder *builder)
@@ -85,15 +114,11 @@ static void list_libraries(struct builder *builder)
 
 static bool write_libraries(struct builder *builder, struct error *error)
 {
-    uint32_t count = builder->plan->workload.count;
     struct built_set *set = builder->set;
     list_libraries(builder);
     set->site_count = builder->plan->spec.heap ? builder->plan->summary.modules * HEAP_OBJECTS : 0;
     set->sites = ARENA_NEW(&set->arena, struct heap_site, set->site_count);
-    for (uint32_t i = 0; i < count; i++)
-        if (is_for_all(builder, i) && !write_library(builder, i, ALL_WORKERS, error))
-            return false;
-    bool ok = parallel_for(builder->request->workers, count, write_own_library, builder, error);
+    bool ok = share_libraries(builder, error);
     for (const struct built_file *file = set->files; file < set->files + set->count; file++) {
         set->total += file->role == ROLE_SUPPORT ? 0 : file->sizes.of[SIZE_TOTAL];
         set->padding += file->padding;
