@@ -39,9 +39,8 @@ static uint64_t choose_calls(struct image *image, struct part *part)
             .prints = workload->print,
         };
         if (body.far != NONE) {
+            body.far_signature = part->import_signatures[body.far];
             body.far = part->imports[body.far];
-            body.far_signature =
-                (uint8_t)signature_index(symbols[body.far].owner, symbols[body.far].number);
         }
         size += symbol->size = bare_size(code, &body);
         part->bodies[i] = body;

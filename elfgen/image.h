@@ -30,6 +30,7 @@ struct part {
     uint32_t first_symbol, symbol_count; // its functions come first
     uint32_t first_shared;               // the definitions that its shared calls reach
     uint32_t *imports, *labels;          // the symbol of each
+    uint8_t *import_signatures;          // at hand, where the symbols may be far apart
     struct body *bodies;
     uint32_t statements;
     struct unit *units;

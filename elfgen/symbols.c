@@ -59,10 +59,17 @@ static void add_shared_functions(struct image *image, const struct part *part)
     }
 }
 
+static inline void set_import(struct part *part, uint32_t import, uint32_t symbol,
+                              const struct library *provider, uint32_t function)
+{
+    part->imports[import] = symbol;
+    part->import_signatures[import] = (uint8_t)signature_index(provider, function);
+}
+
 static void add_imports(struct image *image, struct part *part)
 {
     const struct library *library = part->library;
-    uint32_t *import = part->imports, versions = 0;
+    uint32_t import = 0, versions = 0;
     for (uint32_t i = 0, links = library_link_count(library); i < links; i++) {
         struct link link = library_link(image->workload, library, i);
         const struct library *provider = &image->workload->libraries[link.provider];
@@ -71,7 +78,7 @@ static void add_imports(struct image *image, struct part *part)
         for (uint32_t k = 0; k < link.symbols; k++) {
             set_function(&symbols[k], image->workload->catalog, provider, link_function(&link, k),
                          STB_GLOBAL, SEC_NONE, k < link.calls);
-            *import++ = index + k;
+            set_import(part, import++, index + k, provider, link_function(&link, k));
         }
         if (image->workload->versioned)
             version_imports(library, provider, &link, symbols, &versions);
@@ -82,11 +89,15 @@ static void add_imports(struct image *image, struct part *part)
 static void bind_imports(const struct image *image, struct part *part)
 {
     const struct part *libraries = image->parts + 1;
-    uint32_t *import = part->imports;
+    uint32_t import = 0;
     for (uint32_t i = 0, links = library_link_count(part->library); i < links; i++) {
         struct link link = library_link(image->workload, part->library, i);
-        for (uint32_t k = 0; k < link.symbols; k++)
-            *import++ = libraries[link.provider].first_symbol + link_function(&link, k);
+        const struct part *provider = &libraries[link.provider];
+        for (uint32_t k = 0; k < link.symbols; k++) {
+            uint32_t function = link_function(&link, k);
+            set_import(part, import++, provider->first_symbol + function, provider->library,
+                       function);
+        }
     }
     if (!part->library->linkage.symbolic)
         part->first_shared = libraries->first_symbol + libraries->library->functions;
@@ -140,6 +151,7 @@ void add_symbols(struct image *image)
         part->first_symbol = (uint32_t)image->symbols.count;
         part->first_shared = part->first_symbol + part->library->functions;
         part->imports = ARENA_RAW(image->arena, uint32_t, part->library->imports);
+        part->import_signatures = ARENA_RAW(image->arena, uint8_t, part->library->imports);
         add_functions(image, part);
         add_shared_functions(image, part);
         if (image->binding != BOUND_BY_US)

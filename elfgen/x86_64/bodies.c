@@ -63,11 +63,21 @@ static inline void emit_body(struct output *out, const struct part *part, uint32
     sink_keep(&out->sink, STAMP(at, frame->closing, frame->closing_size));
 }
 
+// Callees are scattered over all the file's symbols, which may be many times the cache.
+static inline void fetch_callee(const struct image *image, const struct body *body)
+{
+    if (body->far != NONE)
+        __builtin_prefetch(&image->symbols.items[body->far].offset);
+}
+
 STAMPING void emit_bodies(struct output *out, const struct unit *unit)
 {
+    enum { AHEAD = 8 };
     const struct symbol *symbols = unit_symbols(out->image, unit);
     uint64_t message = unit->messages, lead_size = message_lead_size(unit->part->library);
     for (uint32_t i = 0; i < unit->count; i++) {
+        if (i + AHEAD < unit->count)
+            fetch_callee(out->image, &unit->part->bodies[unit->first + i + AHEAD]);
         emit_body(out, unit->part, unit->first + i, message);
         message += lead_size + symbols[i].name_size;
     }
