@@ -39,11 +39,14 @@ small_set() {
     dsoforge gen 6 20 -e -u 2 20 -o "$@" >/dev/null
 }
 
-# json FILE EXPRESSION: prints a Python expression over the keys of a JSON object. The system's
-# interpreter, because a version manager's shim would take most of each of hundreds of calls.
+# The system's interpreter: a version manager's shim would take most of each of hundreds of calls.
+quick_python() {
+    /usr/bin/python3 -S "$@"
+}
+
+# json FILE EXPRESSION: prints a Python expression over the keys of a JSON object.
 json() {
-    /usr/bin/python3 -S -c \
-        'import json, sys; print(eval(sys.argv[2], json.load(open(sys.argv[1]))))' "$@"
+    quick_python -c 'import json, sys; print(eval(sys.argv[2], json.load(open(sys.argv[1]))))' "$@"
 }
 
 # The interpreter that a set was made for.

@@ -47,7 +47,7 @@ TABLES=(--loads "$DATA/loads.csv" --stores "$DATA/stores.csv" --sizes "$DATA/siz
 # inputs PAGES RANK...: the fast tier's size, and for each rank a list of sites, as in inputs.py.
 inputs() {
     local IFS=,
-    PYTHONPATH=$DATA python3 -Bc "from inputs import *; tiers($1); tables(${*:2})"
+    PYTHONPATH=$DATA quick_python -Bc "from inputs import *; tiers($1); tables(${*:2})"
 }
 
 # fast [OPTION...]: the numbers of the sites that go to the fast tier. The report is in ./report.

@@ -12,7 +12,7 @@ setup() {
 }
 
 damage() {
-    python3 "$BATS_TEST_DIRNAME/damage.py" "set/$1" "${@:2}"
+    quick_python "$BATS_TEST_DIRNAME/damage.py" "set/$1" "${@:2}"
 }
 
 # caught TEXT FILE PLACE OFFSET HEX: the CRC matches, so only the structure gives the damage away.
