@@ -64,13 +64,64 @@ static size_t fold(uint32_t *crc, const uint8_t *bytes, size_t size)
     *crc = (uint32_t)crc32_z(UINT32_MAX, folded, BLOCK);
     return blocks * BLOCK;
 }
+
+// Sam Russell's "Chorba" needs no multiplier. The polynomial divides x^300 + x^155 + x^117 + x^89
+// + 1, and still does with x^256 for x. So a word of 256 bits can be dropped, once it is added to
+// the words 145, 183, 211 and 300 places on. A ring holds the last lap of dropped words.
+enum { LAP = 300, HIGH = 155, MIDDLE = 117, LOW = 89, LAP_BYTES = LAP * 32, FEWEST_LAPS = 4 };
+
+typedef uint32_t word __attribute__((vector_size(32), aligned(1), may_alias));
+
+// Between `from` and `to`, none of the terms passes the ring's end.
+static inline void add_stretch(word *ring, const word *lap, int from, int to)
+{
+    const word *high = ring + (from + HIGH) % LAP, *middle = ring + (from + MIDDLE) % LAP;
+    const word *low = ring + (from + LOW) % LAP;
+#pragma GCC unroll 4
+    for (int i = 0; i < to - from; i++)
+        ring[from + i] ^= lap[from + i] ^ high[i] ^ middle[i] ^ low[i];
+}
+
+// The last lap stays, and so its words are added to no others.
+__attribute__((target("avx2"), flatten)) static void drop_laps(word *ring, const word *lap,
+                                                               size_t laps)
+{
+    for (; laps > 1; laps--, lap += LAP) {
+        add_stretch(ring, lap, 0, LAP - HIGH);
+        add_stretch(ring, lap, LAP - HIGH, LAP - MIDDLE);
+        add_stretch(ring, lap, LAP - MIDDLE, LAP - LOW);
+        add_stretch(ring, lap, LAP - LOW, LAP);
+    }
+    for (int i = 0; i < LAP; i++) {
+        ring[i] ^= lap[i];
+        if (i + HIGH < LAP)
+            ring[i] ^= ring[i + HIGH];
+        if (i + MIDDLE < LAP)
+            ring[i] ^= ring[i + MIDDLE];
+        if (i + LOW < LAP)
+            ring[i] ^= ring[i + LOW];
+    }
+}
+
+// As fold, in whole laps. Processors with AVX-512 tend to have multipliers that are as fast.
+static size_t fold_sparsely(uint32_t *crc, const uint8_t *bytes, size_t size)
+{
+    size_t laps = size / LAP_BYTES;
+    if (laps < FEWEST_LAPS || !__builtin_cpu_supports("avx2") || __builtin_cpu_supports("avx512f"))
+        return 0;
+    _Alignas(32) word ring[LAP] = {{~*crc}};
+    drop_laps(ring, (const word *)bytes, laps);
+    *crc = crc32_update(UINT32_MAX, ring, sizeof ring);
+    return laps * LAP_BYTES;
+}
 #endif
 
 uint32_t crc32_update(uint32_t crc, const void *bytes, size_t size)
 {
     size_t done = 0;
 #if defined(__x86_64__)
-    done = fold(&crc, bytes, size);
+    done = fold_sparsely(&crc, bytes, size);
+    done += fold(&crc, (const uint8_t *)bytes + done, size - done);
 #endif
     return size == done ? crc : (uint32_t)crc32_z(crc, (const uint8_t *)bytes + done, size - done);
 }

@@ -22,9 +22,24 @@ static void every_length_and_every_cut_agree_with_zlib(void **state)
     }
 }
 
+// Long enough for every method in turn, from any address and any earlier value.
+static void long_runs_agree_with_zlib(void **state)
+{
+    (void)state;
+    static uint8_t bytes[200000];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)keyed(2, i);
+    for (unsigned round = 0; round < 500; round++) {
+        uint32_t before = (uint32_t)keyed(3, round), start = below(keyed(4, round), 64);
+        uint32_t size = below(keyed(5, round), sizeof bytes - start);
+        assert_int_equal(crc32_update(before, bytes + start, size),
+                         crc32(before, bytes + start, size));
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_length_and_every_cut_agree_with_zlib)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_length_and_every_cut_agree_with_zlib),
+                                       cmocka_unit_test(long_runs_agree_with_zlib)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
