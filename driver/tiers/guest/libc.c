@@ -3,6 +3,7 @@
 #include "driver/tiers/guest/libc.h"
 
 #include "elfgen/base/memory.h"
+#include "elfgen/base/name_table.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -60,9 +61,7 @@ static ElfW(Sym) *
         return NULL;
     const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
     const uint32_t *chains = buckets + table->bucket_count;
-    uint32_t hash = 5381;
-    for (const char *letter = name; *letter; letter++)
-        hash = hash * 33 + (uint8_t)*letter;
+    uint32_t hash = gnu_hash(GNU_HASH_SEED, name, strlen(name));
     for (uint32_t i = buckets[hash % table->bucket_count]; i;
          i = chains[i - table->first_symbol] & 1 ? 0 : i + 1)
         if (library->l_addr + symbols[i].st_value == (uintptr_t)address &&
