@@ -242,6 +242,14 @@ EOF
     says "hot=slow cold=memory"
 }
 
+@test "libmemkind is told to unmap nothing, where a tier is in a file" {
+    unset MEMKIND_HOG_MEMORY
+    : >placement
+    run -0 place -q --fallback memkind/pmem -- printenv MEMKIND_HOG_MEMORY
+    same "${lines[0]}" 1
+    run -1 dsoforge tiers run -q --placement placement -- printenv MEMKIND_HOG_MEMORY
+}
+
 @test "the malloc family holds across tiers, threads and forks" {
     compile stress
     configure numa 'Size 1 Mbytes @ 0' >>allocators

@@ -103,6 +103,10 @@ static bool run_job(const struct request *request, const struct job *job, int *s
 {
     struct words variables = {0};
     words_add(&variables, arena_join(arena, PLACE_FOLDER_VARIABLE "=", job->folder), arena);
+    // If libmemkind unmaps part of a file, another thread's arena may be mapped into the hole. Its
+    // jemalloc then merges the two arenas' extents, and crashes.
+    if (job->placement.tiers[ALLOCATOR_FSDAX].used)
+        words_add(&variables, "MEMKIND_HOG_MEMORY=1", arena);
     struct outcome outcome;
     bool ran = digest_write(job, arena, error) &&
                inject_run(request->command, PLACE_LIBRARY, &variables, status, arena, error);
